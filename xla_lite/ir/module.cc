@@ -30,6 +30,8 @@ Module Module::CloneWithoutCode() const {
   clone.KeepAlive(storage_);
   clone.name = name;
   clone.aliases = aliases;
+  clone.donors = donors;
+  clone.entry_layout = entry_layout;
   clone.stack_frames = stack_frames;
   clone.has_shardings = has_shardings;
   clone.shapes_ = shapes_;

@@ -36,6 +36,14 @@ struct StackFrame {
   int32_t parent = 0;
 };
 
+// An entry parameter, or a part of one, that XLA may give to any output.
+struct Donor {
+  bool operator==(const Donor&) const = default;
+
+  int64_t parameter = 0;
+  ShapeIndex index;
+};
+
 // The order in which each computation runs. Those that do not run as steps,
 // such as fusion bodies, may be left empty.
 using Schedule = IdVector<ComputationId, std::vector<InstructionId>>;
@@ -46,7 +54,7 @@ class Module {
   Module(Module&&) = default;
   Module& operator=(Module&&) = default;
 
-  // A module that has this one's name, shapes, aliases and stack frames, and
+  // A module that has this one's name, shapes, donations and stack frames, and
   // keeps its strings alive, but has no instructions yet.
   Module CloneWithoutCode() const;
 
@@ -70,6 +78,11 @@ class Module {
       absl::string_view computation_name,
       absl::Span<const InstructionId> instructions, InstructionId root,
       int64_t file_id = -1);
+
+  // `shape` must differ from the instruction's in nothing but layouts.
+  void SetLayout(InstructionId id, ShapeId shape) {
+    instructions_[id].shape = shape;
+  }
 
   const Instruction& operator[](InstructionId id) const {
     return instructions_[id];
@@ -106,6 +119,10 @@ class Module {
   ComputationId entry;
   std::optional<Schedule> schedule;
   std::vector<Alias> aliases;  // input_output_alias: donated parameters.
+  std::vector<Donor> donors;   // buffer_donor: donated, but to no output yet.
+  // entry_computation_layout: each parameter as the caller holds it, then the
+  // result. Empty if the input gave none.
+  std::vector<ShapeId> entry_layout;
   std::vector<StackFrame> stack_frames;
   // Whether some instruction is annotated as split over devices.
   bool has_shardings = false;

@@ -32,7 +32,13 @@ int64_t Product(const Dimensions& dimensions) {
   return count;
 }
 
-absl::Status CheckLayout(const Layout& layout, size_t rank) {
+// The dimension of the shape that a split cuts.
+int64_t DimensionOf(const Split& split, const Layout& layout) {
+  return layout.minor_to_major.rbegin()[split.dimension];
+}
+
+absl::Status CheckLayout(const Layout& layout, const Dimensions& dimensions) {
+  const size_t rank = dimensions.size();
   Dimensions sorted = layout.minor_to_major;
   absl::c_sort(sorted);
   bool permutes = sorted.size() == rank;
@@ -45,6 +51,15 @@ absl::Status CheckLayout(const Layout& layout, size_t rank) {
       if (extent <= 0 && extent != kCombined) {
         return Invalid("has an empty tile");
       }
+    }
+  }
+  for (const Split& split : layout.splits) {
+    if (split.dimension < 0 || split.dimension >= std::ssize(dimensions)) {
+      return Invalid("splits a dimension that it does not have");
+    }
+    if (!absl::c_is_sorted(split.indices) ||
+        (!split.indices.empty() && split.indices.front() < 0)) {
+      return Invalid("has split indices that are negative or out of order");
     }
   }
   if (layout.element_bits < 0 || layout.tail_padding < 1 ||
@@ -69,6 +84,11 @@ std::string LayoutText(const Layout& layout) {
   add("L", layout.tail_padding, 1);
   add("E", layout.element_bits, 0);
   add("S", layout.memory_space, 0);
+  if (!layout.splits.empty()) extras += "SC";
+  for (const Split& split : layout.splits) {
+    absl::StrAppend(&extras, "(", split.dimension, ":",
+                    absl::StrJoin(split.indices, ","), ")");
+  }
   if (layout.minor_to_major.empty() && extras.empty()) return "";
   return absl::StrCat("{", absl::StrJoin(layout.minor_to_major, ","),
                       extras.empty() ? "" : ":", extras, "}");
@@ -102,6 +122,9 @@ Shape Shape::Array(ElementType type, Dimensions dimensions, Layout layout,
   rep->hash = absl::HashOf(type, dimensions, layout.minor_to_major,
                            layout.tiles, layout.memory_space,
                            layout.element_bits, layout.tail_padding);
+  for (const Split& split : layout.splits) {
+    rep->hash = absl::HashOf(rep->hash, split.dimension, split.indices);
+  }
   rep->dimensions = std::move(dimensions);
   rep->layout = std::move(layout);
   Shape shape(rep);
@@ -112,7 +135,7 @@ Shape Shape::Array(ElementType type, Dimensions dimensions, Layout layout,
 }
 
 absl::Status Shape::Measure(Rep& rep) const {
-  XLA_LITE_RETURN_IF_ERROR(CheckLayout(rep.layout, rep.dimensions.size()));
+  XLA_LITE_RETURN_IF_ERROR(CheckLayout(rep.layout, rep.dimensions));
   for (int64_t dimension : rep.dimensions) {
     if (dimension == kUnbounded) {
       rep.unbounded = true;
@@ -128,7 +151,7 @@ absl::Status Shape::Measure(Rep& rep) const {
                : Saturate((__int128{count} * bits + 7) / 8 + metadata);
   };
   rep.element_count = Product(rep.dimensions);
-  rep.byte_size = bytes(rep.element_count);
+  rep.byte_size = bytes(Product(SplitDimensions()));
   rep.padded_byte_size = rep.layout.tiles.empty()
                              ? rep.byte_size
                              : bytes(RoundUp(Product(PaddedDimensions()),
@@ -146,8 +169,27 @@ bool Shape::IsRowMajor() const {
           absl::c_is_sorted(layout().minor_to_major, std::greater<>()));
 }
 
+Dimensions Shape::SplitDimensions() const {
+  Dimensions largest = dimensions();
+  // XLA sizes an array without tiles by all of its elements.
+  if (layout().tiles.empty()) return largest;
+  for (const Split& split : layout().splits) {
+    const int64_t dimension = DimensionOf(split, layout());
+    const int64_t extent = std::max<int64_t>(dimensions()[dimension], 0);
+    int64_t start = 0;
+    int64_t longest = 0;
+    for (int64_t index : split.indices) {
+      const int64_t end = std::min(index, extent);
+      longest = std::max(longest, end - start);
+      start = end;
+    }
+    largest[dimension] = std::max(longest, extent - start);
+  }
+  return largest;
+}
+
 Dimensions Shape::PaddedDimensions() const {
-  Dimensions padded = dimensions();
+  Dimensions padded = SplitDimensions();
   if (layout().tiles.empty()) return padded;
   const Dimensions& tile = layout().tiles.front();
   for (size_t i = 0; i < tile.size(); ++i) {

@@ -30,6 +30,14 @@ inline constexpr int64_t kCombined = std::numeric_limits<int64_t>::min();
 inline constexpr int32_t kHostMemorySpace = 5;
 inline constexpr int32_t kUnpinnedHostMemorySpace = 6;
 
+// Cuts an array into pieces that lie in separate memories, one per core.
+struct Split {
+  bool operator==(const Split&) const = default;
+
+  int64_t dimension = 0;  // Counted from the most major.
+  Dimensions indices;     // Where each piece after the first starts.
+};
+
 struct Layout {
   bool operator==(const Layout&) const = default;
 
@@ -38,6 +46,7 @@ struct Layout {
   int64_t element_bits = 0;  // 0 unless elements are packed.
   int64_t tail_padding = 1;  // In elements.
   int64_t memory_space = 0;
+  std::vector<Split> splits;
 };
 
 // An immutable array, tuple or token type. Copies share their contents.
@@ -80,7 +89,8 @@ class Shape {
                                       : int64_t{8} * ByteWidth(element_type());
   }
   int64_t element_count() const { return rep_->element_count; }
-  // An array's elements and dynamic sizes, or a tuple's table of pointers.
+  // An array's elements and dynamic sizes, or a tuple's table of pointers. Of a
+  // tiled array that is split, one memory holds only the largest piece.
   int64_t byte_size() const { return rep_->byte_size; }
   // The same with dimensions rounded up to the first tile, and tail padding.
   int64_t padded_byte_size() const { return rep_->padded_byte_size; }
@@ -134,6 +144,8 @@ class Shape {
 
   explicit Shape(std::shared_ptr<const Rep> rep) : rep_(std::move(rep)) {}
 
+  // The dimensions of the largest piece.
+  Dimensions SplitDimensions() const;
   // Fills in an array's counts and sizes.
   absl::Status Measure(Rep& rep) const;
 
