@@ -1,5 +1,6 @@
 # What the library links to. The installed package includes this file as well.
 find_package(absl REQUIRED GLOBAL)
+find_package(LibLZMA REQUIRED GLOBAL)
 find_package(Threads REQUIRED GLOBAL)
 find_package(ZLIB REQUIRED GLOBAL)
 # Protobuf 22 and later need their own config file, which knows their Abseil.
@@ -20,4 +21,5 @@ set(xla_lite_public_libraries
   absl::btree absl::flat_hash_map absl::flat_hash_set absl::hash absl::int128
   absl::status absl::statusor absl::str_format absl::strings)
 set(xla_lite_private_libraries
-  protobuf::libprotobuf-lite Threads::Threads xla_lite::libcsv ZLIB::ZLIB)
+  LibLZMA::LibLZMA protobuf::libprotobuf-lite Threads::Threads
+  xla_lite::libcsv ZLIB::ZLIB)

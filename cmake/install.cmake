@@ -21,5 +21,5 @@ set(CPACK_PACKAGE_CONTACT "The xla-lite maintainers")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "libabsl-dev, libcsv-dev, libprotobuf-dev, zlib1g-dev")
+    "libabsl-dev, libcsv-dev, liblzma-dev, libprotobuf-dev, zlib1g-dev")
 include(CPack)
