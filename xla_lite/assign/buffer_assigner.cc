@@ -75,8 +75,9 @@ BufferAssigner::BufferAssigner(const Analysis& analysis, const Target& target,
   }
 }
 
-absl::Status BufferAssigner::Pack(pack::Effort effort) {
-  XLA_LITE_RETURN_IF_ERROR(PackHeaps(effort));
+absl::Status BufferAssigner::Pack(pack::Effort effort,
+                                  const std::stop_token& stop) {
+  XLA_LITE_RETURN_IF_ERROR(PackHeaps(effort, stop));
   const auto height_of = [](const Heap& heap) { return heap.packing.height; };
   const int64_t height = Sum(height_of);
   const int64_t floor = Sum([](const Heap& heap) { return heap.floor; });
@@ -87,7 +88,7 @@ absl::Status BufferAssigner::Pack(pack::Effort effort) {
   // A guest of loop state must be at that address in all of its intervals,
   // which can cost more than the handover saves.
   BufferAssigner other(analysis_, target_, buffers_, false);
-  XLA_LITE_RETURN_IF_ERROR(other.PackHeaps(effort));
+  XLA_LITE_RETURN_IF_ERROR(other.PackHeaps(effort, stop));
   if (other.Sum(height_of) < height) {
     hosts_ = std::move(other.hosts_);
     heaps_ = std::move(other.heaps_);
@@ -103,16 +104,19 @@ int64_t BufferAssigner::Sum(int64_t (*bytes_of)(const Heap&)) const {
   return bytes;
 }
 
-absl::Status BufferAssigner::PackHeaps(pack::Effort effort) {
+absl::Status BufferAssigner::PackHeaps(pack::Effort effort,
+                                       const std::stop_token& stop) {
   pack::Options options;
   options.effort = effort;
+  options.stop = stop;
   for (auto& [color, heap] : heaps_) {
     XLA_LITE_ASSIGN_OR_RETURN(heap.packing, pack::Pack(heap.problem, options));
   }
   return absl::OkStatus();
 }
 
-absl::Status BufferAssigner::Shrink(int64_t bytes) {
+absl::Status BufferAssigner::Shrink(int64_t bytes,
+                                    const std::stop_token& stop) {
   const int64_t slack =
       Sum([](const Heap& heap) { return heap.packing.height - heap.floor; });
   if (slack < bytes) return absl::OkStatus();
@@ -121,6 +125,7 @@ absl::Status BufferAssigner::Shrink(int64_t bytes) {
     pack::Options options;
     options.capacity = std::max(heap.packing.height - bytes, heap.floor);
     options.effort = pack::Effort::kThorough;
+    options.stop = stop;
     XLA_LITE_ASSIGN_OR_RETURN(pack::Packing packing,
                               pack::Pack(heap.problem, options));
     if (packing.locations.size() == heap.items.size() &&

@@ -32,9 +32,9 @@ class BufferAssigner {
                  const Buffers& buffers)
       : BufferAssigner(analysis, target, buffers, true) {}
 
-  absl::Status Pack(pack::Effort effort);
+  absl::Status Pack(pack::Effort effort, const std::stop_token& stop);
   // After Pack(): searches hard for a packing with `bytes` less device memory.
-  absl::Status Shrink(int64_t bytes);
+  absl::Status Shrink(int64_t bytes, const std::stop_token& stop);
   // After Pack().
   Assignment ToAssignment() const;
 
@@ -44,7 +44,7 @@ class BufferAssigner {
   BufferAssigner(const Analysis& analysis, const Target& target,
                  const Buffers& buffers, bool hands_over_across_holes);
 
-  absl::Status PackHeaps(pack::Effort effort);
+  absl::Status PackHeaps(pack::Effort effort, const std::stop_token& stop);
   int64_t Sum(int64_t (*bytes_of)(const Heap&)) const;
 
   const Analysis& analysis_;

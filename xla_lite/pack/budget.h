@@ -4,6 +4,8 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <stop_token>
+#include <utility>
 
 namespace xla_lite::pack {
 
@@ -11,16 +13,17 @@ namespace xla_lite::pack {
 // section, so a result does not depend on the machine's speed.
 class Budget {
  public:
-  static Budget Steps(int64_t steps) { return Budget(steps, std::nullopt); }
-  static Budget Seconds(double seconds) { return Budget(INT64_MAX, seconds); }
+  // It ends with the steps, the seconds or a stop, whichever comes first.
+  Budget(int64_t steps, std::optional<double> seconds, std::stop_token stop)
+      : limit_(steps), seconds_(seconds), stop_(std::move(stop)) {
+    if (seconds_) start_ = Clock::now();
+  }
 
   void Spend(int64_t steps) {
     spent_ += steps;
-    if (seconds_ && spent_ >= next_look_at_clock_) {
-      next_look_at_clock_ = spent_ + kStepsBetweenLooks;
-      const std::chrono::duration<double> elapsed = Clock::now() - start_;
-      if (elapsed.count() >= *seconds_) limit_ = 0;
-    }
+    if (spent_ < next_poll_) return;
+    next_poll_ = spent_ + kStepsBetweenPolls;
+    if (stop_.stop_requested() || IsOutOfTime()) limit_ = 0;
   }
 
   bool exhausted() const { return spent_ >= limit_; }
@@ -29,18 +32,19 @@ class Budget {
 
  private:
   using Clock = std::chrono::steady_clock;
-  static constexpr int64_t kStepsBetweenLooks = 100'000;
+  static constexpr int64_t kStepsBetweenPolls = 100'000;
 
-  Budget(int64_t limit, std::optional<double> seconds)
-      : limit_(limit), seconds_(seconds) {
-    if (seconds_) start_ = Clock::now();
+  bool IsOutOfTime() const {
+    using Seconds = std::chrono::duration<double>;
+    return seconds_ && Seconds(Clock::now() - start_).count() >= *seconds_;
   }
 
   int64_t limit_;
   int64_t spent_ = 0;
   std::optional<double> seconds_;
+  std::stop_token stop_;
   Clock::time_point start_;
-  int64_t next_look_at_clock_ = 0;
+  int64_t next_poll_ = 0;
 };
 
 }  // namespace xla_lite::pack

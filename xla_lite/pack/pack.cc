@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "xla_lite/base/cancel.h"
 #include "xla_lite/base/status.h"
 #include "xla_lite/pack/check.h"
 #include "xla_lite/pack/convert.h"
@@ -28,7 +29,7 @@ class Packer {
       : instance_(instance),
         options_(options),
         policy_(options, instance.count()),
-        budget_(policy_.MakeBudget()),
+        budget_(policy_.MakeBudget(options.stop)),
         packing_(packing),
         least_height_(packing.height) {
     packing.height = kUnbounded;
@@ -163,6 +164,7 @@ absl::StatusOr<Packing> Pack(const Problem& problem, const Options& options) {
   }
   Packing packing = PlaceIdleItems(problem, instance);
   Packer(instance, options, packing).Run();
+  XLA_LITE_RETURN_IF_ERROR(CheckNotCancelled(options.stop));
   if (options.capacity && packing.height > *options.capacity) {
     packing.outcome = packing.floor > *options.capacity ? Outcome::kInfeasible
                                                         : Outcome::kGaveUp;

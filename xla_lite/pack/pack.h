@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <stop_token>
 #include <utility>
 #include <vector>
 
@@ -71,6 +72,8 @@ struct Options {
   // under which two runs can differ.
   std::optional<double> timeout = std::nullopt;
   uint64_t seed = 0;
+  // Once any thread requests a stop, packing soon fails as Cancelled.
+  std::stop_token stop = {};
 };
 
 enum class Outcome {

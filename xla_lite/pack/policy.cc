@@ -24,8 +24,8 @@ Policy::Policy(const Options& options, int64_t blocks)
   }
 }
 
-Budget Policy::MakeBudget() const {
-  return timeout_ ? Budget::Seconds(*timeout_) : Budget::Steps(most_steps_);
+Budget Policy::MakeBudget(const std::stop_token& stop) const {
+  return {timeout_ ? INT64_MAX : most_steps_, timeout_, stop};
 }
 
 bool Policy::Settles(int64_t height, int64_t floor, int64_t spent) const {

@@ -15,7 +15,7 @@ class Policy {
  public:
   Policy(const Options& options, int64_t blocks);
 
-  Budget MakeBudget() const;
+  Budget MakeBudget(const std::stop_token& stop) const;
 
   // Whether `height` will do, with `spent` steps gone.
   bool Settles(int64_t height, int64_t floor, int64_t spent) const;

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "xla_lite/assign/buffer_assigner.h"
+#include "xla_lite/base/cancel.h"
 #include "xla_lite/base/stopwatch.h"
 #include "xla_lite/ir/limits.h"
 #include "xla_lite/ir/validate.h"
@@ -68,6 +69,7 @@ absl::StatusOr<Plan> Planner::Make() && {
   XLA_LITE_ASSIGN_OR_RETURN(Draft draft, DraftWithRepairs(std::move(order)));
   if (!has_order() || options_.scheduling != Scheduling::kKeep) {
     XLA_LITE_RETURN_IF_ERROR(OwnFault(Reorder(draft)));
+    XLA_LITE_RETURN_IF_ERROR(CheckNotCancelled(options_.stop));
     XLA_LITE_RETURN_IF_ERROR(OwnFault(Check(draft)));
   }
   Timings& timings = plan_.timings_;
@@ -140,6 +142,7 @@ absl::StatusOr<Planner::Draft> Planner::DraftWithRepairs(Schedule schedule) {
 
 absl::StatusOr<Planner::Draft> Planner::MakeDraft(Schedule schedule,
                                                   pack::Effort effort) const {
+  XLA_LITE_RETURN_IF_ERROR(CheckNotCancelled(options_.stop));
   const Stopwatch stopwatch;
   const Target& target = plan_.target_;
   Draft draft;
@@ -150,13 +153,13 @@ absl::StatusOr<Planner::Draft> Planner::MakeDraft(Schedule schedule,
                             DescribeBuffers(draft.analysis, target));
   XLA_LITE_RETURN_IF_ERROR(CheckAlignments(draft.buffers, target));
   BufferAssigner assigner(draft.analysis, target, draft.buffers);
-  XLA_LITE_RETURN_IF_ERROR(assigner.Pack(effort));
+  XLA_LITE_RETURN_IF_ERROR(assigner.Pack(effort, options_.stop));
   draft.assignment = assigner.ToAssignment();
   if (options_.budget) {
     const int64_t excess =
         DeviceBytes(draft.assignment).total() - *options_.budget;
     if (excess > 0) {
-      XLA_LITE_RETURN_IF_ERROR(assigner.Shrink(excess));
+      XLA_LITE_RETURN_IF_ERROR(assigner.Shrink(excess, options_.stop));
       draft.assignment = assigner.ToAssignment();
     }
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <stop_token>
 #include <vector>
 
 #include "xla_lite/assign/target.h"
@@ -29,6 +30,8 @@ struct Options {
   int threads = 0;
   // Told the fraction done during a search, on the calling thread.
   std::function<void(double)> progress;
+  // Once any thread requests a stop, planning soon fails as Cancelled.
+  std::stop_token stop = {};
 
   // Device bytes in all. A plan above it is packed harder, then returned
   // whether or not it fits.

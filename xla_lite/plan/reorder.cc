@@ -38,7 +38,8 @@ std::pair<int64_t, int64_t> Cost(const Assignment& assignment) {
 }  // namespace
 
 absl::Status Planner::Reorder(Draft& draft) {
-  const auto search = [&](const SchedulerOptions& options) {
+  const auto search = [&](SchedulerOptions options) {
+    options.stop = options_.stop;
     return MinimizeMemory(draft.analysis, plan_.target_, draft.buffers,
                           draft.schedule, options);
   };

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "absl/algorithm/container.h"
+#include "xla_lite/base/cancel.h"
 #include "xla_lite/base/parallel.h"
 #include "xla_lite/report/findings.h"
 #include "xla_lite/report/format.h"
@@ -69,6 +70,7 @@ Options TrialOptions(const Plan& plan, const ReportOptions& options) {
   Options trial;
   trial.target = options.plan.target;
   trial.threads = options.plan.threads;
+  trial.stop = options.plan.stop;
   trial.schedule = plan.schedule();
   return trial;
 }
@@ -207,7 +209,9 @@ Report MakeReport(const Program& program, const Plans& plans,
 absl::StatusOr<Report> MakeReport(const Program& program,
                                   const ReportOptions& options) {
   XLA_LITE_ASSIGN_OR_RETURN(const Plans plans, MakePlans(program, options));
-  return MakeReport(program, plans, options);
+  Report report = MakeReport(program, plans, options);
+  XLA_LITE_RETURN_IF_ERROR(CheckNotCancelled(options.plan.stop));
+  return report;
 }
 
 }  // namespace xla_lite

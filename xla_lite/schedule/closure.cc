@@ -14,7 +14,7 @@ void ClosureSolver::Clear() {
   requirements_.clear();
 }
 
-int64_t ClosureSolver::Solve(int64_t& steps) {
+int64_t ClosureSolver::Solve(int64_t& steps, const std::stop_token& stop) {
   arcs_ = {costs_.size(), [&](const auto& add) {
              for (int32_t i = 0; i < std::ssize(requirements_); ++i) {
                const Requirement& r = requirements_[i];
@@ -24,7 +24,7 @@ int64_t ClosureSolver::Solve(int64_t& steps) {
            }};
   // Push-relabel in waves: label all vertices, then push from the far end.
   is_exact_ = false;
-  while (steps > 0 && !is_exact_) {
+  while (steps > 0 && !is_exact_ && !stop.stop_requested()) {
     is_exact_ = !Label();
     for (auto next = by_distance_.rbegin(); next != by_distance_.rend();
          ++next) {

@@ -2,6 +2,7 @@
 #define XLA_LITE_SCHEDULE_CLOSURE_H_
 
 #include <cstdint>
+#include <stop_token>
 #include <vector>
 
 #include "xla_lite/base/groups.h"
@@ -24,7 +25,7 @@ class ClosureSolver {
   }
 
   // The least cost, or a lower bound on it if `steps` run out first.
-  int64_t Solve(int64_t& steps);
+  int64_t Solve(int64_t& steps, const std::stop_token& stop);
   bool is_exact() const { return is_exact_; }
 
   // After an exact Solve(): a cheapest choice, with as many of the vertices

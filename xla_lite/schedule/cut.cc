@@ -32,7 +32,7 @@ CutFinder::Cut CutFinder::Find(Node pivot, int64_t& steps, Node later) {
       step.produced - (cut_decides_overwrites_ ? 0 : step.overwritable);
   for (ItemId item : graph_.items.ids()) load += AddItem(item);
   steps -= graph_.size();
-  load += solver_.Solve(steps);
+  load += solver_.Solve(steps, stop_);
   return {load + step.least_transient, load + step.transient};
 }
 

@@ -2,6 +2,8 @@
 #define XLA_LITE_SCHEDULE_CUT_H_
 
 #include <cstdint>
+#include <stop_token>
+#include <utility>
 
 #include "xla_lite/schedule/closure.h"
 #include "xla_lite/schedule/load_profile.h"
@@ -18,7 +20,8 @@ class CutFinder {
     int64_t load = 0;   // With each callee in its present order.
   };
 
-  explicit CutFinder(const MemoryGraph& graph) : graph_(graph) {}
+  CutFinder(const MemoryGraph& graph, std::stop_token stop)
+      : graph_(graph), stop_(std::move(stop)) {}
 
   // Takes what it spends from `steps`, and is still a floor if they run out.
   // With a `later`, which must not be an ancestor of the pivot, only the orders
@@ -41,6 +44,7 @@ class CutFinder {
   bool IsOverwritten(ItemId item) const;
 
   const MemoryGraph& graph_;
+  std::stop_token stop_;
   Node pivot_;
   IdVector<Node, Side> sides_;
   IdVector<Node, Vertex> vertices_;

@@ -17,10 +17,10 @@ class LocalSearch {
         random_(seed),
         dragged_in_(graph_.size()) {}
 
-  void Run(int64_t goal, int64_t steps) {
+  void Run(int64_t goal, int64_t steps, const std::stop_token& stop) {
     Order best = profile_.order();
     int64_t best_peak = profile_.Peak();
-    while (steps_ < steps) {
+    while (steps_ < steps && !stop.stop_requested()) {
       peak_ = profile_.Peak();
       if (peak_ < best_peak) {
         best_peak = peak_;
@@ -150,8 +150,8 @@ class LocalSearch {
 }  // namespace
 
 void ImproveLocally(LoadProfile& profile, int64_t goal, int64_t steps,
-                    uint64_t seed) {
-  LocalSearch(profile, seed).Run(goal, steps);
+                    uint64_t seed, const std::stop_token& stop) {
+  LocalSearch(profile, seed).Run(goal, steps, stop);
 }
 
 }  // namespace xla_lite

@@ -94,6 +94,7 @@ class Scheduler {
     IdVector<ComputationId, Need> needs(given_.size());
     int64_t nodes_done = 0;
     for (ComputationId id : needs.ids()) {
+      if (options_.stop.stop_requested()) break;
       if (analysis_.calls[id].context != Context::kSequential) continue;
       const MemoryGraph graph =
           builder.Build(given_[id], constraints_[id], needs);
@@ -109,7 +110,8 @@ class Scheduler {
                        .threads = options_.threads,
                        .starts_nested = options_.starts_nested,
                        .free_bytes = id == entry ? output_bytes : 0,
-                       .steps = steps_per_node * graph.size()},
+                       .steps = steps_per_node * graph.size(),
+                       .stop = options_.stop},
                       report);
       report(1);
       nodes_done += graph.size();

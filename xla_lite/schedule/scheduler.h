@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <stop_token>
 
 #include "xla_lite/assign/buffers.h"
 
@@ -29,6 +30,8 @@ struct SchedulerOptions {
   bool is_first = true;
   bool keeps_launches = true;  // See FindEffectConstraints().
   std::function<void(double)> progress;
+  // Ends the search early. The result is then a safe order, with no bounds.
+  std::stop_token stop = {};
 };
 
 struct Rescheduled {

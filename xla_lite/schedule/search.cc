@@ -28,7 +28,7 @@ class Search {
         options_(options),
         profile_(options.starts_nested ? NestedOrder(graph)
                                        : BestStartingOrder(graph)),
-        cuts_(graph),
+        cuts_(graph, options.stop),
         steps_(options.steps),
         least_loads_(graph.size(), LoadProfile::kNoLimit),
         goal_(options.free_bytes),
@@ -53,7 +53,8 @@ class Search {
  private:
   bool IsDone() const {
     const int64_t slack = (goal_ - options_.free_bytes) / kCloseEnough;
-    return profile_.Peak() <= goal_ + slack / options_.effort;
+    return profile_.Peak() <= goal_ + slack / options_.effort ||
+           options_.stop.stop_requested();
   }
 
   int64_t CutAt(Node pivot) {
@@ -136,10 +137,11 @@ class Search {
   void SearchLocally(int64_t steps) {
     std::vector<LoadProfile> lanes(kLanes, profile_);
     constexpr int64_t kWorthAThread = 100'000;
-    ParallelFor(
-        kLanes, steps < kWorthAThread ? 1 : options_.threads, [&](size_t lane) {
-          ImproveLocally(lanes[lane], goal_, steps / kLanes, seed_ + lane);
-        });
+    ParallelFor(kLanes, steps < kWorthAThread ? 1 : options_.threads,
+                [&](size_t lane) {
+                  ImproveLocally(lanes[lane], goal_, steps / kLanes,
+                                 seed_ + lane, options_.stop);
+                });
     seed_ += kLanes;
     steps_ -= steps;
     profile_ = *std::min_element(

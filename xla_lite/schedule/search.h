@@ -2,6 +2,7 @@
 #define XLA_LITE_SCHEDULE_SEARCH_H_
 
 #include <cstdint>
+#include <stop_token>
 
 #include "absl/functional/function_ref.h"
 #include "xla_lite/schedule/memory_graph.h"
@@ -17,6 +18,7 @@ struct SearchOptions {
   int64_t free_bytes = 0;
   // This computation's part of the steps that the module may take.
   int64_t steps = 0;
+  std::stop_token stop = {};
 };
 
 struct SearchResult {
