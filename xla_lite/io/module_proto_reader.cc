@@ -88,6 +88,10 @@ class ModuleReader {
         case wire::Module::kStackFrameIndexFieldNumber:
           XLA_LITE_RETURN_IF_ERROR(ReadStackFrames(field.bytes(), module_));
           break;
+        case wire::Module::kFrontendAttributesFieldNumber:
+          module_.has_pass_attribute =
+              HasAttribute(field.bytes(), Module::kPassAttribute);
+          break;
         default:
           break;
       }

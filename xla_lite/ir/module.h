@@ -126,6 +126,9 @@ class Module {
   std::vector<StackFrame> stack_frames;
   // Whether some instruction is annotated as split over devices.
   bool has_shardings = false;
+  // Whether it was compiled under our JAX pass, which sets this attribute.
+  static constexpr absl::string_view kPassAttribute = "xla_lite_pass";
+  bool has_pass_attribute = false;
 
  private:
   // Shared with clones, which only read it.

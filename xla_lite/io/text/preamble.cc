@@ -1,6 +1,7 @@
 #include "xla_lite/io/text/preamble.h"
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "xla_lite/ir/limits.h"
 
 namespace xla_lite::text {
@@ -16,6 +17,9 @@ void ParseHeader(Source& in) {
       if (in.Boolean()) in.module.schedule.emplace();
     } else if (key == "input_output_alias") {
       ParseAliases(in, in.module.aliases);
+    } else if (key == "frontend_attributes") {
+      in.module.has_pass_attribute =
+          absl::StrContains(in.SkipValue(), Module::kPassAttribute);
     } else {
       in.SkipValue();
     }
