@@ -165,7 +165,7 @@ void BindAnalyzed(nb::module_& m) {
       .def("html", &Analyzed::Html, WithoutGil())
       .def("passes", [](const Analyzed& a) { return a.report.passes(); })
       .def("device_bytes",
-           [](const Analyzed& a) { return a.report.judged().device_bytes; })
+           [](const Analyzed& a) { return a.report.judged().device.total(); })
       .def("plan_proto", [](const Analyzed& a) {
         return ToBytes(Unwrap(SerializePlan(a.program, a.plans.ours)));
       });

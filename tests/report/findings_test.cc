@@ -231,7 +231,7 @@ TEST(Order, CostsWhatABetterOneSaves) {
   const Breakdown& bytes = report.breakdown.value();
   EXPECT_EQ(bytes.needed, kMiB);
   EXPECT_EQ(bytes.fixed + bytes.needed + bytes.order + bytes.packing,
-            report.ours.device_bytes);
+            report.ours.device.total());
 }
 
 TEST(Padding, NamesTheDimensionWhereTilesCount) {

@@ -12,5 +12,6 @@ cc_library(
     deps = [
         "//xla_lite/analysis",
         "//xla_lite/pack",
+        "//xla_lite/target",
     ],
 )

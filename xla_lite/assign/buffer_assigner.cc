@@ -4,6 +4,7 @@
 
 #include "xla_lite/assign/floor.h"
 #include "xla_lite/assign/handovers.h"
+#include "xla_lite/target/memory_space.h"
 
 namespace xla_lite {
 namespace {
@@ -99,7 +100,7 @@ absl::Status BufferAssigner::Pack(pack::Effort effort,
 int64_t BufferAssigner::Sum(int64_t (*bytes_of)(const Heap&)) const {
   int64_t bytes = 0;
   for (const auto& [color, heap] : heaps_) {
-    if (!IsHost(color)) bytes += bytes_of(heap);
+    if (IsDeviceMemory(target_.backend, color)) bytes += bytes_of(heap);
   }
   return bytes;
 }
@@ -121,7 +122,7 @@ absl::Status BufferAssigner::Shrink(int64_t bytes,
       Sum([](const Heap& heap) { return heap.packing.height - heap.floor; });
   if (slack < bytes) return absl::OkStatus();
   for (auto& [color, heap] : heaps_) {
-    if (IsHost(color) || bytes <= 0) continue;
+    if (!IsDeviceMemory(target_.backend, color) || bytes <= 0) continue;
     pack::Options options;
     options.capacity = std::max(heap.packing.height - bytes, heap.floor);
     options.effort = pack::Effort::kThorough;

@@ -15,11 +15,6 @@ namespace xla_lite {
 using Color = DenseId<struct ColorTag>;
 using AllocationId = DenseId<struct AllocationTag>;
 
-inline bool IsHost(Color color) {
-  return color.value() == kHostMemorySpace ||
-         color.value() == kUnpinnedHostMemorySpace;
-}
-
 // One block of memory. A donated parameter is an output too.
 struct Allocation {
   bool is_parameter() const { return parameter_number >= 0; }
@@ -82,21 +77,21 @@ struct Bytes {
     if (allocation.is_temp()) temp += allocation.size;
   }
 
+  Bytes& operator+=(const Bytes& other) {
+    parameters += other.parameters;
+    outputs += other.outputs;
+    aliased += other.aliased;
+    constants += other.constants;
+    temp += other.temp;
+    return *this;
+  }
+
   int64_t parameters = 0;
   int64_t outputs = 0;
   int64_t aliased = 0;  // Counted among both parameters and outputs.
   int64_t constants = 0;
   int64_t temp = 0;
 };
-
-// Without host memory.
-inline Bytes DeviceBytes(const Assignment& assignment) {
-  Bytes bytes;
-  for (const Allocation& allocation : assignment.allocations) {
-    if (!IsHost(allocation.color)) bytes.Add(allocation);
-  }
-  return bytes;
-}
 
 }  // namespace xla_lite
 

@@ -156,8 +156,7 @@ absl::StatusOr<Planner::Draft> Planner::MakeDraft(Schedule schedule,
   XLA_LITE_RETURN_IF_ERROR(assigner.Pack(effort, options_.stop));
   draft.assignment = assigner.ToAssignment();
   if (options_.budget) {
-    const int64_t excess =
-        DeviceBytes(draft.assignment).total() - *options_.budget;
+    const int64_t excess = DeviceBytes(draft).total() - *options_.budget;
     if (excess > 0) {
       XLA_LITE_RETURN_IF_ERROR(assigner.Shrink(excess, options_.stop));
       draft.assignment = assigner.ToAssignment();
@@ -200,7 +199,7 @@ void Planner::Finish(Draft draft) {
   plan_.assignment_ = std::move(draft.assignment);
   plan_.floors_ = std::move(draft.floors);
   for (const auto& [color, floor] : plan_.floors_) {
-    plan_.floor_.this_order += floor.this_order;
+    if (plan_.IsDevice(color)) plan_.floor_.this_order += floor.this_order;
   }
   plan_.is_estimate_ = program_.is_unoptimized || plan_.repairs_.copies > 0 ||
                        plan_.repairs_.cloned_computations > 0;

@@ -66,6 +66,10 @@ Bytes Plan::bytes() const {
   return bytes;
 }
 
+Bytes Plan::bytes(MemoryKind kind) const {
+  return BytesIn(kind, backend(), assignment_);
+}
+
 std::map<Color, Bytes> Plan::BytesByColor() const {
   std::map<Color, Bytes> bytes;
   for (const Allocation& allocation : allocations()) {
@@ -73,8 +77,6 @@ std::map<Color, Bytes> Plan::BytesByColor() const {
   }
   return bytes;
 }
-
-int64_t Plan::device_bytes() const { return DeviceBytes(assignment_).total(); }
 
 std::vector<SharingDecision> Plan::SharingOf(ValueId value) const {
   const Dataflow& dataflow = analysis_.dataflow;

@@ -15,6 +15,7 @@
 #include "xla_lite/ir/program.h"
 #include "xla_lite/pack/pack.h"
 #include "xla_lite/plan/options.h"
+#include "xla_lite/target/memory_space.h"
 
 namespace xla_lite {
 
@@ -65,11 +66,14 @@ class Plan {
   const IdVector<AllocationId, Allocation>& allocations() const {
     return assignment_.allocations;
   }
+  // Over all memory spaces, over those of one kind, and for each.
   Bytes bytes() const;
+  Bytes bytes(MemoryKind kind) const;
   std::map<Color, Bytes> BytesByColor() const;
-  // The total without host memory.
-  int64_t device_bytes() const;
-  // Over all colors, and for each.
+  // The total without on-chip and host memory.
+  int64_t device_bytes() const { return bytes(MemoryKind::kDevice).total(); }
+  bool IsDevice(Color color) const { return IsDeviceMemory(backend(), color); }
+  // For device memory, and for each color.
   const Floor& floor() const { return floor_; }
   const std::map<Color, Floor>& floors() const { return floors_; }
 
@@ -92,6 +96,8 @@ class Plan {
   std::vector<SharingDecision> SharingOf(ValueId value) const;
   std::vector<ColorProblem> PackingProblems() const;
 
+  // With what the options left open filled in from the program.
+  const Target& target() const { return target_; }
   Backend backend() const { return target_.backend; }
   int64_t alignment(Color color) const { return target_.alignment(color); }
   // Whether XLA would change the module before it planned it.

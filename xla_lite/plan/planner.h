@@ -33,6 +33,10 @@ class Planner {
     return options_.schedule || program_.module->schedule;
   }
 
+  Bytes DeviceBytes(const Draft& draft) const {
+    return BytesIn(MemoryKind::kDevice, plan_.backend(), draft.assignment);
+  }
+
   absl::StatusOr<Schedule> StartingOrder();
   absl::Status Replace(Rewritten rewritten, Schedule& schedule);
   absl::StatusOr<Draft> DraftWithRepairs(Schedule schedule);

@@ -2,6 +2,7 @@
 // candidate by its packing.
 #include <algorithm>
 #include <iterator>
+#include <optional>
 #include <utility>
 
 #include "xla_lite/plan/planner.h"
@@ -26,13 +27,14 @@ constexpr int64_t kFarAbove = 50;
 // Alignment alone leaves gaps of this size, and no search can close those.
 constexpr int64_t kTrifle = 2048;
 
-// Device memory decides between two plans, and host memory breaks a tie.
-std::pair<int64_t, int64_t> Cost(const Assignment& assignment) {
+// Device memory decides between two plans, and other memory breaks a tie.
+std::pair<int64_t, int64_t> Cost(Backend backend,
+                                 const Assignment& assignment) {
   Bytes all;
   for (const Allocation& allocation : assignment.allocations) {
     all.Add(allocation);
   }
-  return {DeviceBytes(assignment).temp, all.temp};
+  return {BytesIn(MemoryKind::kDevice, backend, assignment).temp, all.temp};
 }
 
 }  // namespace
@@ -51,7 +53,7 @@ absl::Status Planner::Reorder(Draft& draft) {
       .threads = options_.threads,
       .keeps_launches = has_order()};
   const auto is_near = [&](int64_t floor) {
-    return DeviceBytes(draft.assignment).temp <=
+    return DeviceBytes(draft).temp <=
            floor + floor / kCloseEnough / options.effort;
   };
   int round = 0;
@@ -60,6 +62,10 @@ absl::Status Planner::Reorder(Draft& draft) {
       options_.progress((round + fraction) / std::size(kRounds));
     };
   }
+  // The default report promises the plan of this order.
+  std::optional<Schedule> quick;
+  if (has_order()) quick = search({.effort = 0}).schedule;
+  if (quick == draft.schedule) quick.reset();
   Rescheduled bounds;
   for (; round < std::ssize(kRounds); ++round) {
     options.starts_nested = kRounds[round].starts_nested;
@@ -80,16 +86,20 @@ absl::Status Planner::Reorder(Draft& draft) {
     }
     if (is_near(bounds.device_floor)) break;
   }
+  if (quick && DeviceBytes(draft).temp > bounds.device_floor) {
+    XLA_LITE_RETURN_IF_ERROR(
+        Offer(*std::move(quick), pack::Effort::kQuick, draft));
+  }
   // The order of the lowest peak may have lost only for want of packing effort.
   if (bounds.schedule != draft.schedule &&
-      DeviceBytes(draft.assignment).temp - bounds.device_peak >
+      DeviceBytes(draft).temp - bounds.device_peak >
           std::max(bounds.device_peak / kFarAbove, kTrifle)) {
     XLA_LITE_RETURN_IF_ERROR(
         Offer(std::move(bounds.schedule), pack::Effort::kDefault, draft));
   }
   int64_t order_floor = 0;
   for (const auto& [color, floor] : draft.floors) {
-    if (!IsHost(color)) order_floor += floor.this_order;
+    if (plan_.IsDevice(color)) order_floor += floor.this_order;
   }
   if (!is_near(order_floor + kTrifle)) {
     XLA_LITE_RETURN_IF_ERROR(
@@ -106,7 +116,10 @@ absl::Status Planner::Offer(Schedule schedule, pack::Effort effort,
   }
   XLA_LITE_ASSIGN_OR_RETURN(Draft draft,
                             MakeDraft(std::move(schedule), effort));
-  if (Cost(draft.assignment) < Cost(best.assignment)) best = std::move(draft);
+  const Backend backend = plan_.backend();
+  if (Cost(backend, draft.assignment) < Cost(backend, best.assignment)) {
+    best = std::move(draft);
+  }
   return absl::OkStatus();
 }
 
@@ -134,19 +147,21 @@ absl::StatusOr<Plan> ReorderQuickly(const Plan& plan) {
 
 void Planner::RecordFloors(const Rescheduled& found, Draft& draft) {
   Floor& whole = plan_.floor_;
-  whole.any_order = found.device_floor + found.host_floor;
+  whole.any_order = found.device_floor;
   whole.keeps_effect_order = found.keeps_effect_order;
   whole.keeps_async_windows = found.keeps_async_windows;
   // The bounds are on all device colors together, and on all host ones.
   for (auto& [color, floor] : draft.floors) {
-    const bool is_host = IsHost(color);
+    const MemoryKind kind = MemoryKindOf(plan_.backend(), color);
     const auto peers = std::count_if(
-        draft.floors.begin(), draft.floors.end(),
-        [&](const auto& other) { return IsHost(other.first) == is_host; });
+        draft.floors.begin(), draft.floors.end(), [&](const auto& other) {
+          return MemoryKindOf(plan_.backend(), other.first) == kind;
+        });
     floor.keeps_effect_order = found.keeps_effect_order;
     floor.keeps_async_windows = found.keeps_async_windows;
-    if (peers == 1) {
-      floor.any_order = is_host ? found.host_floor : found.device_floor;
+    if (peers == 1 && kind != MemoryKind::kOnChip) {
+      floor.any_order =
+          kind == MemoryKind::kHost ? found.host_floor : found.device_floor;
     }
   }
 }

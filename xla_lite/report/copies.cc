@@ -61,6 +61,7 @@ class ChainFinder {
     std::vector<ValueId> copies;
     for (const BufferValue& value : analysis_.dataflow.values) {
       if (plan_.slice(value.id()).size < least_size || !value.IsArray() ||
+          !plan_.IsDevice(value.color()) ||
           analysis_.live_ranges[value.id()].start == kNoSlot) {
         continue;
       }

@@ -54,7 +54,7 @@ void Cancel(Arrays& before, Arrays& after, bool by_source, bool by_scope) {
                 [&](const Array* array) { return surplus[key(array)]-- <= 0; });
 }
 
-std::vector<Change> Changes(Arrays before, Arrays after) {
+std::vector<Change> Changes(Arrays before, Arrays after, Backend backend) {
   // An edit moves every line below it, and a transformation renames scopes.
   Cancel(before, after, /*by_source=*/true, /*by_scope=*/true);
   Cancel(before, after, /*by_source=*/false, /*by_scope=*/true);
@@ -67,6 +67,7 @@ std::vector<Change> Changes(Arrays before, Arrays after) {
         sums[{array.kind, array.color, KeyOf(array, GroupBy::kSource)}];
     change.kind = array.kind;
     change.color = array.color;
+    change.space = SpaceName(backend, array.color);
     change.where = SourceLabel(array);
     change.bytes += sign * array.slice.size;
     change.count += sign;
@@ -98,8 +99,9 @@ ModuleDiff ComparePair(const Report* before, const Report* after) {
   if (after) diff.after = after->judged();
   if (before && after) {
     diff.has_estimate = before->is_estimate || after->is_estimate;
-    diff.changes = Changes(ArraysOf(*before), ArraysOf(*after));
-    diff.donations = Changes(DonatedOf(*before), DonatedOf(*after));
+    diff.changes = Changes(ArraysOf(*before), ArraysOf(*after), after->backend);
+    diff.donations =
+        Changes(DonatedOf(*before), DonatedOf(*after), after->backend);
   }
   return diff;
 }
@@ -160,12 +162,14 @@ Diff Compare(const Survey& before, const Survey& after,
   if (!tolerance) return diff;
   int64_t largest = 0;
   for (const Report& report : before.reports) {
-    largest = std::max(largest, report.judged().device_bytes);
+    largest = std::max(largest, report.judged().device.total());
   }
   for (ModuleDiff& module : diff.modules) {
     if (!module.after) continue;
-    const int64_t base = module.before ? module.before->device_bytes : largest;
-    const int64_t excess = module.after->device_bytes - base - tolerance->bytes;
+    const int64_t base =
+        module.before ? module.before->device.total() : largest;
+    const int64_t excess =
+        module.after->device.total() - base - tolerance->bytes;
     module.has_regressed = static_cast<double>(excess) * 100 >
                            static_cast<double>(base) * tolerance->percent;
   }

@@ -16,6 +16,7 @@ struct Change {
   ArrayKind kind = ArrayKind::kTemp;  // Temporaries are those at the peak.
   std::string where;
   Color color;
+  std::string space;  // Its name.
   int64_t bytes = 0;
   int64_t count = 0;
   std::string shape;  // The one that accounts for most of it.
@@ -23,8 +24,8 @@ struct Change {
 
 struct ModuleDiff {
   int64_t growth() const {
-    return (after ? after->device_bytes : 0) -
-           (before ? before->device_bytes : 0);
+    return (after ? after->device.total() : 0) -
+           (before ? before->device.total() : 0);
   }
 
   std::string module;

@@ -10,7 +10,7 @@ namespace {
 using Row = TextBuilder::Row;
 
 std::string Verdict(const ModuleDiff& diff) {
-  const int64_t before = diff.before->device_bytes;
+  const int64_t before = diff.before->device.total();
   if (diff.growth() == 0) {
     return absl::StrCat("the peak did not change: ", FormatBytes(before),
                         " of device memory.");
@@ -19,7 +19,7 @@ std::string Verdict(const ModuleDiff& diff) {
                       " by ", FormatBytes(std::abs(diff.growth())), " (",
                       FormatShare(std::abs(diff.growth()), before), "), from ",
                       FormatBytes(before), " to ",
-                      FormatBytes(diff.after->device_bytes), ".");
+                      FormatBytes(diff.after->device.total()), ".");
 }
 
 void WriteTotals(const Bytes& before, const Bytes& after, TextBuilder& text) {
@@ -57,7 +57,7 @@ void WriteChanges(absl::string_view title, const std::vector<Change>& changes,
                    Count(std::abs(change.count),
                          kArrayKindNames[static_cast<int>(change.kind)])),
          change.where, change.shape,
-         change.color == Color(0) ? "" : SpaceName(change.color)});
+         change.color == Color(0) ? "" : change.space});
   }
   if (rows.empty()) return;
   text.Section(title);
@@ -78,7 +78,7 @@ void WriteModule(const ModuleDiff& diff, size_t top, TextBuilder& text) {
                                 " with ", PlanName(diff.after->author),
                                 ". --plan=ours compares like with like."));
   }
-  WriteTotals(diff.before->bytes, diff.after->bytes, text);
+  WriteTotals(diff.before->device, diff.after->device, text);
   WriteChanges(
       "No longer donated", diff.donations, top,
       [](const Change& change) { return change.bytes < 0; }, text);
@@ -97,7 +97,7 @@ void WriteModule(const ModuleDiff& diff, size_t top, TextBuilder& text) {
 
 void WriteOverview(const Diff& diff, TextBuilder& text) {
   const auto size = [](const std::optional<PlanSummary>& plan) {
-    return plan ? FormatBytes(plan->device_bytes) : "-";
+    return plan ? FormatBytes(plan->device.total()) : "-";
   };
   std::vector<Row> rows = {{"old", "new", "change", "module", ""}};
   for (const ModuleDiff& module : diff.modules) {

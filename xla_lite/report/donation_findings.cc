@@ -77,7 +77,8 @@ class Donations {
     for (InstructionId parameter : entry_.parameters) {
       for (ValueId value : analysis_.dataflow.ValuesOf(parameter)) {
         if (analysis_[value].IsArray() && plan_.slice(value).size > 0 &&
-            !AllocationOf(value).is_output) {
+            !AllocationOf(value).is_output &&
+            plan_.IsDevice(AllocationOf(value).color)) {
           donors_.push_back({value});
         }
       }
@@ -205,7 +206,7 @@ class Donations {
 
   void Refuse(const std::vector<Donor>& donors, absl::string_view one_reason,
               absl::string_view many_reason, absl::string_view advice) {
-    if (donors.empty() || SizeOf(donors) < plan_.bytes().total() / 100) return;
+    if (donors.empty() || SizeOf(donors) < plan_.device_bytes() / 100) return;
     Finding& finding = Add(donors);
     finding.message =
         absl::StrCat(Describe(donors), " cannot be donated: ",

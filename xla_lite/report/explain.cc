@@ -108,7 +108,7 @@ class Explainer {
                          slice.allocation.value(), " (",
                          DescribeAllocation(allocation), ", ",
                          FormatBytes(allocation.size), " of ",
-                         SpaceName(allocation.color), ")"),
+                         SpaceName(plan_.backend(), allocation.color), ")"),
             others.empty() ? "nothing else ever lies there"
                            : "at other times it holds " + Enumerate(others)};
   }

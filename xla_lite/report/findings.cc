@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "xla_lite/report/format.h"
 #include "xla_lite/report/plans.h"
 #include "xla_lite/report/sites.h"
@@ -55,20 +55,21 @@ Finding DescribePadding(const Plan& plan, const Padded& padded) {
 
 std::vector<Finding> FindPadding(const Plan& plan, const Report& report) {
   const Analysis& analysis = plan.analysis();
-  absl::flat_hash_map<Color, Slot> peaks;
-  for (const Space& space : report.spaces) peaks[space.color] = space.peak_slot;
+  absl::flat_hash_set<ValueId> at_peak;
+  for (const Space& space : report.spaces) {
+    for (const Array& array : space.peak) at_peak.insert(array.value);
+  }
 
   std::map<ShapeId, Padded> shapes;
   for (const BufferValue& value : analysis.dataflow.values) {
     const Slice& slice = plan.slice(value.id());
-    if (value.shape().layout().tiles.empty() ||
+    if (value.shape().layout().tiles.empty() || !plan.IsDevice(value.color()) ||
         slice.size <= value.shape().byte_size()) {
       continue;
     }
     Padded& padded = shapes[value.shape_id()];
     padded.values.push_back(value.id());
-    const Slot peak = peaks[plan.allocations()[slice.allocation].color];
-    if (analysis.live_ranges[value.id()].Contains(peak)) ++padded.at_peak;
+    if (at_peak.contains(value.id())) ++padded.at_peak;
   }
 
   const int64_t large = LargeSize(plan);
@@ -86,7 +87,10 @@ std::vector<Finding> FindSplats(const Plan& plan) {
   std::vector<Finding> findings;
   for (const BufferValue& value : analysis.dataflow.values) {
     const int64_t size = plan.slice(value.id()).size;
-    if (size < large || !analysis.DefinerOf(value.id()).is_splat) continue;
+    if (size < large || !analysis.DefinerOf(value.id()).is_splat ||
+        !plan.IsDevice(value.color())) {
+      continue;
+    }
     Finding& finding = findings.emplace_back();
     finding.kind = FindingKind::kSplat;
     finding.bytes = size;

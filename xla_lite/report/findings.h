@@ -10,9 +10,10 @@
 
 namespace xla_lite {
 
-// The least that is worth a finding: 1% of the plan, from 4 KiB up to 1 MiB.
+// The least that is worth a finding: 1% of device memory, from 4 KiB up to 1
+// MiB.
 inline int64_t LargeSize(const Plan& plan) {
-  return std::clamp<int64_t>(plan.bytes().total() / 100, 4 << 10, 1 << 20);
+  return std::clamp<int64_t>(plan.device_bytes() / 100, 4 << 10, 1 << 20);
 }
 
 std::vector<Finding> FindCopies(const Plan& plan);

@@ -127,19 +127,6 @@ std::string ShortSource(const Site& site) {
   return site.source.substr(site.source.rfind('/') + 1);
 }
 
-std::string SpaceName(Color color) {
-  switch (color.value()) {
-    case 0:
-      return "device memory";
-    case kHostMemorySpace:
-      return "host memory";
-    case kUnpinnedHostMemorySpace:
-      return "unpinned host memory";
-    default:
-      return absl::StrCat("memory space ", color.value());
-  }
-}
-
 absl::string_view PlanName(Author author) {
   constexpr absl::string_view kNames[] = {"our plan", "XLA's plan",
                                           "the stored plan"};

@@ -26,8 +26,6 @@ std::string Enumerate(const std::vector<std::string>& names);
 
 // "model.py:12", without the file's folder.
 std::string ShortSource(const Site& site);
-// "device memory", "host memory", "memory space 1".
-std::string SpaceName(Color color);
 // "XLA's plan", "our plan", "the stored plan".
 absl::string_view PlanName(Author author);
 

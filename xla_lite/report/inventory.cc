@@ -72,6 +72,7 @@ Array Inventory::Describe(ValueId value) const {
   const ValueId owner = owners_[plan_.slice(value).allocation];
   const auto& buffer_of = analysis_.aliasing.buffer_of;
   Array array;
+  array.value = value;
   if (owner.valid() && buffer_of[owner] == buffer_of[value]) {
     array.kind = allocation.is_parameter() ? ArrayKind::kParameter
                  : allocation.is_output    ? ArrayKind::kOutput
@@ -116,6 +117,8 @@ Space Inventory::DescribeSpace(Color color, const Bytes& bytes) const {
 
   Space space;
   space.color = color;
+  space.name = SpaceName(plan_.backend(), color);
+  space.kind = MemoryKindOf(plan_.backend(), color);
   space.bytes = bytes;
   space.peak_bytes = *highest;
   space.peak_slot = static_cast<Slot>(highest - load.begin());
@@ -143,6 +146,8 @@ std::vector<Space> Inventory::Spaces() const {
   for (const auto& [color, sizes] : bytes) {
     spaces.push_back(DescribeSpace(color, sizes));
   }
+  absl::c_stable_sort(
+      spaces, [](const Space& a, const Space& b) { return a.kind < b.kind; });
   return spaces;
 }
 

@@ -99,7 +99,8 @@ Json SpaceJson(const Space& space, bool lists_arrays) {
     peak["arrays"] = ListOf(space.peak, ArrayJson);
   }
   return {{"color", space.color.value()},
-          {"name", SpaceName(space.color)},
+          {"name", space.name},
+          {"kind", NameOf(kMemoryKindNames, space.kind)},
           {"bytes", BytesJson(space.bytes)},
           {"peak", std::move(peak)}};
 }
@@ -161,9 +162,11 @@ Json SummaryJson(const Report& report, bool lists_peaks) {
   json["notes"] = report.notes;
   if (!report.unsafe.empty()) json["unsafe"] = report.unsafe;
   json["bytes"] = BytesJson(report.ours.bytes);
+  json["device"] = BytesJson(report.ours.device);
   if (report.stored) {
     json[NameOf(kAuthorNames, report.stored->author)] = {
-        {"bytes", BytesJson(report.stored->bytes)}};
+        {"bytes", BytesJson(report.stored->bytes)},
+        {"device", BytesJson(report.stored->device)}};
   }
   json["floor"] = FloorJson(report.floor);
   if (report.read_seconds) {
@@ -173,7 +176,7 @@ Json SummaryJson(const Report& report, bool lists_peaks) {
                        {"verify", report.timings.verify}};
   }
   json["plan"] = NameOf(kAuthorNames, report.judged().author);
-  json["device_bytes"] = report.judged().device_bytes;
+  json["device_bytes"] = report.judged().device.total();
   if (report.budget) {
     json["budget"] = {{"bytes", *report.budget},
                       {"fits", !report.is_over_budget()}};
@@ -214,8 +217,9 @@ Json ModuleDiffJson(const ModuleDiff& diff) {
   const auto side = [](const std::optional<PlanSummary>& plan) -> Json {
     if (!plan) return nullptr;
     return {{"plan", NameOf(kAuthorNames, plan->author)},
-            {"device_bytes", plan->device_bytes},
-            {"bytes", BytesJson(plan->bytes)}};
+            {"device_bytes", plan->device.total()},
+            {"bytes", BytesJson(plan->bytes)},
+            {"device", BytesJson(plan->device)}};
   };
   return {{"module", diff.module},
           {"old", side(diff.before)},
@@ -307,6 +311,7 @@ std::string PageJson(const Report& report) {
                         number(KeyOf(array, GroupBy::kScope))});
   };
   Json head = SummaryJson(report, /*lists_peaks=*/false);
+  head["host_memory"] = HostMemory(report);
   head["floor_sentence"] = FloorSentence(report);
   head["allocations"] = ListOf(report.allocations, AllocationJson);
   std::string text = DumpWithList(head, "arrays", report.arrays, row);

@@ -16,7 +16,7 @@ namespace xla_lite {
 namespace {
 
 PlanSummary Summarize(const Plan& plan, Author author) {
-  return {author, plan.bytes(), plan.device_bytes()};
+  return {author, plan.bytes(), plan.bytes(MemoryKind::kDevice)};
 }
 
 std::string EstimateNote(const Program& program, const Plan& plan) {
@@ -90,20 +90,14 @@ Breakdown BreakDown(const Plans& plans, const Report& report,
   breakdown.fixed = plans.judged().device_bytes() - temp;
   int64_t live = 0;
   for (const Space& space : report.spaces) {
-    if (IsHost(space.color)) continue;
+    if (space.kind != MemoryKind::kDevice) continue;
     live += space.peak_bytes;
     for (const Array& array : space.peak) {
       breakdown.padding += array.slice.size - array.unpadded_size;
     }
   }
-  int64_t this_order = 0;
-  for (const auto& [color, floor] : plans.ours.floors()) {
-    if (IsHost(color)) continue;
-    this_order += floor.this_order;
-    if (floor.any_order) {
-      breakdown.any_order = breakdown.any_order.value_or(0) + *floor.any_order;
-    }
-  }
+  int64_t this_order = plans.ours.floor().this_order;
+  breakdown.any_order = plans.ours.floor().any_order;
   if (!HaveOneOrder(plans)) {
     this_order = live - breakdown.fixed;
   }

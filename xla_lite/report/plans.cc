@@ -88,13 +88,7 @@ absl::StatusOr<Plan> PlanAgain(const Plan& plan, const Options& options) {
 }
 
 int64_t DeviceTemp(const Plan& plan) {
-  int64_t temp = 0;
-  for (const Allocation& allocation : plan.allocations()) {
-    if (allocation.is_temp() && !IsHost(allocation.color)) {
-      temp += allocation.size;
-    }
-  }
-  return temp;
+  return plan.bytes(MemoryKind::kDevice).temp;
 }
 
 }  // namespace xla_lite

@@ -32,6 +32,7 @@ inline constexpr const char* kArrayKindNames[] = {"parameter", "output",
                                                   "constant", "temp"};
 
 struct Array {
+  ValueId value;  // Invalid in a report that was read back.
   std::string name;
   std::string shape;
   Site site;
@@ -49,6 +50,8 @@ struct Array {
 // One memory space, and the moment when most of it is in use.
 struct Space {
   Color color = Color(0);
+  std::string name;
+  MemoryKind kind = MemoryKind::kDevice;
   Bytes bytes;
   Slot peak_slot = 0;
   std::string peak_instruction;
@@ -89,14 +92,14 @@ inline constexpr const char* kAuthorNames[] = {"ours", "xla", "stored"};
 
 struct PlanSummary {
   Author author = Author::kOurs;  // kStored: ours, from an earlier run.
-  Bytes bytes;
-  int64_t device_bytes = 0;
+  Bytes bytes;                    // Over all memory spaces.
+  Bytes device;
 };
 
 struct Report {
   const PlanSummary& judged() const { return judges_stored ? *stored : ours; }
   bool is_over_budget() const {
-    return budget && judged().device_bytes > *budget;
+    return budget && judged().device.total() > *budget;
   }
   bool passes() const { return unsafe.empty() && !is_over_budget(); }
 
@@ -110,7 +113,7 @@ struct Report {
   std::string unsafe;              // Why the stored plan is, if it is.
 
   PlanSummary ours;
-  Floor floor;
+  Floor floor;  // Of device memory.
   std::optional<PlanSummary> stored;
   bool judges_stored = false;
   std::optional<int64_t> budget;
@@ -135,6 +138,7 @@ struct Report {
 struct Survey {
   std::vector<Report> reports;
   std::vector<std::string> errors;  // One for each file that gave no report.
+  bool is_folder = false;           // False for one module that the user chose.
 };
 
 }  // namespace xla_lite

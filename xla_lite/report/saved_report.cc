@@ -27,11 +27,20 @@ class SavedReportReader {
                             ? json
                             : json.at(json.at("plan").get<std::string>());
     plan.bytes = ReadBytes(owner.at("bytes"));
-    plan.device_bytes = ReadSize(json.at("device_bytes"));
+    report.backend = BackendFromName(json.at("backend").get<std::string>())
+                         .value_or(Backend::kUnknown);
     report.fixed = ReadArrays(json.at("fixed"));
-    for (const Json& space : json.at("spaces")) {
-      report.spaces.emplace_back().peak =
-          ReadArrays(space.at("peak").at("arrays"));
+    // "device_bytes" is not read, since early reports count on-chip memory in
+    // it.
+    for (const Json& saved : json.at("spaces")) {
+      Space& space = report.spaces.emplace_back();
+      space.color = Color(ReadSize(saved.at("color")));
+      space.kind = MemoryKindOf(report.backend, space.color);
+      space.bytes = ReadBytes(saved.at("bytes"));
+      space.peak = ReadArrays(saved.at("peak").at("arrays"));
+      if (space.kind != MemoryKind::kDevice) continue;
+      plan.device += space.bytes;
+      CheckRange(plan.device);
     }
     return report;
   }
@@ -59,6 +68,14 @@ class SavedReportReader {
     return {ReadSize(json.at("parameters")), ReadSize(json.at("outputs")),
             ReadSize(json.at("aliased")), ReadSize(json.at("constants")),
             ReadSize(json.at("temp"))};
+  }
+
+  static void CheckRange(const Bytes& sum) {
+    if (std::max({sum.parameters, sum.outputs, sum.aliased, sum.constants,
+                  sum.temp}) > kMaxBytes ||
+        sum.total() < 0) {
+      throw std::invalid_argument("its totals are out of range");
+    }
   }
 
   std::vector<Array> ReadArrays(const Json& list) {
@@ -103,6 +120,7 @@ absl::StatusOr<Survey> ParseSavedReports(absl::string_view text) try {
     survey.reports.push_back(SavedReportReader().Read(module));
   }
   json.at("errors").get_to(survey.errors);
+  survey.is_folder = true;
   return survey;
 } catch (const std::exception& error) {
   // The library starts its messages with a code in brackets.

@@ -145,7 +145,7 @@ Survey MakeSurvey(const std::vector<std::string>& files,
     }
   }
   absl::c_stable_sort(survey.reports, [](const Report& a, const Report& b) {
-    return a.judged().device_bytes > b.judged().device_bytes;
+    return a.judged().device.total() > b.judged().device.total();
   });
   return survey;
 }

@@ -24,11 +24,29 @@ Row BytesRow(absl::string_view label, const Bytes& bytes) {
 const Finding* FirstThingToDo(const Report& report) {
   const Finding* waste = nullptr;
   for (const Finding& finding : report.findings) {
-    if (finding.bytes < report.judged().device_bytes / 100) break;
+    if (finding.bytes < report.judged().device.total() / 100) break;
     if (finding.is_saving) return &finding;
     if (!waste && finding.kind != FindingKind::kDonation) waste = &finding;
   }
   return waste;
+}
+
+// Whether a space deserves more than its row among the totals.
+bool IsLarge(const Space& space, const Report& report) {
+  return space.color == Color(0) ||
+         (space.kind != MemoryKind::kOnChip &&
+          space.bytes.total() > report.judged().device.total() / 100);
+}
+
+// The arrays at the peak of each part of device memory.
+Space DevicePeak(const Report& report) {
+  Space device;
+  for (const Space& space : report.spaces) {
+    if (space.kind != MemoryKind::kDevice) continue;
+    device.peak_bytes += space.peak_bytes;
+    device.peak.insert(device.peak.end(), space.peak.begin(), space.peak.end());
+  }
+  return device;
 }
 
 class ReportWriter {
@@ -45,7 +63,9 @@ class ReportWriter {
     Totals();
     Causes();
     Findings();
-    for (const Space& space : report_.spaces) Peak(space);
+    for (const Space& space : report_.spaces) {
+      if (IsLarge(space, report_)) Peak(space);
+    }
     if (options_.shows_allocations) Allocations();
     if (report_.read_seconds) Times();
     return text_.Finish();
@@ -54,28 +74,28 @@ class ReportWriter {
  private:
   void Headline() {
     const PlanSummary& judged = report_.judged();
-    const int64_t host = judged.bytes.total() - judged.device_bytes;
+    std::vector<std::string> needs = HostMemory(report_);
+    needs.insert(needs.begin(),
+                 FormatBytes(judged.device.total()) + " of device memory");
     text_.Paragraph(
-        "", absl::StrCat(
-                report_.module, " needs ", report_.is_estimate ? "about " : "",
-                FormatBytes(judged.device_bytes), " of device memory",
-                host > 0 ? " and " + FormatBytes(host) + " of host memory" : "",
-                " under ", PlanName(judged.author), " (backend ",
-                BackendName(report_.backend), ", ",
-                Count(report_.instructions, "instruction"), ")."));
+        "", absl::StrCat(report_.module, " needs ",
+                         report_.is_estimate ? "about " : "", Enumerate(needs),
+                         " under ", PlanName(judged.author), " (backend ",
+                         BackendName(report_.backend), ", ",
+                         Count(report_.instructions, "instruction"), ")."));
     if (!report_.unsafe.empty()) {
       text_.Paragraph("UNSAFE: ",
                       "The plan in the file is unsafe: " + report_.unsafe);
     }
     if (!report_.budget) return;
-    const int64_t spare = *report_.budget - judged.device_bytes;
+    const int64_t spare = *report_.budget - judged.device.total();
     text_.Line(spare < 0 ? "OVER BUDGET: " : "Within budget: ",
                FormatBytes(std::abs(spare)), spare < 0 ? " above " : " below ",
                FormatBytes(*report_.budget), ".");
   }
 
   void Advice() {
-    const Space& device = report_.spaces[0];
+    const Space device = DevicePeak(report_);
     const std::vector<Group> groups =
         GroupArrays(device.peak, GroupBy::kSource);
     text_.Line("Largest at the peak, by source line:");
@@ -110,10 +130,13 @@ class ReportWriter {
     std::vector<Row> rows = {
         {"", "parameters", "outputs", "aliased", "constants", "temp", "total"}};
     const auto add = [&](const PlanSummary& plan) {
-      rows.push_back(BytesRow(PlanName(plan.author), plan.bytes));
-      if (&plan != &report_.judged() || report_.spaces.size() == 1) return;
-      for (const Space& space : report_.spaces) {
-        rows.push_back(BytesRow("  " + SpaceName(space.color), space.bytes));
+      rows.push_back(BytesRow(PlanName(plan.author), plan.device));
+      if (&plan != &report_.judged()) return;
+      for (const Space& space : absl::MakeSpan(report_.spaces).subspan(1)) {
+        const bool is_part = space.kind == MemoryKind::kDevice;
+        rows.push_back(BytesRow(
+            absl::StrCat(is_part ? "  of which " : "  plus ", space.name),
+            space.bytes));
       }
     };
     if (report_.stored) add(*report_.stored);
@@ -129,7 +152,7 @@ class ReportWriter {
     std::vector<Row> rows;
     const auto add = [&](int64_t part, absl::string_view label) {
       rows.push_back({FormatBytes(part),
-                      FormatShare(part, report_.judged().device_bytes),
+                      FormatShare(part, report_.judged().device.total()),
                       std::string(label)});
     };
     add(bytes.fixed, "parameters, outputs and constants");
@@ -168,9 +191,8 @@ class ReportWriter {
   void Peak(const Space& space) {
     if (space.peak.empty()) return;
     const std::string line = ShortSource(space.peak_site);
-    text_.Section("Peak of ", SpaceName(space.color), ": ",
-                  FormatBytes(space.peak_bytes), " in ",
-                  Count(std::ssize(space.peak), "array"), ", at ",
+    text_.Section("Peak of ", space.name, ": ", FormatBytes(space.peak_bytes),
+                  " in ", Count(std::ssize(space.peak), "array"), ", at ",
                   space.peak_instruction, line.empty() ? "" : ", ", line);
     const auto grouped = [&](absl::string_view title, GroupBy by) {
       text_.Line(title);
@@ -227,10 +249,21 @@ class ReportWriter {
 
 }  // namespace
 
+std::vector<std::string> HostMemory(const Report& report) {
+  std::vector<std::string> amounts;
+  for (const Space& space : report.spaces) {
+    if (space.kind == MemoryKind::kHost && space.bytes.total() > 0) {
+      amounts.push_back(
+          absl::StrCat(FormatBytes(space.bytes.total()), " of ", space.name));
+    }
+  }
+  return amounts;
+}
+
 std::string FloorSentence(const Report& report) {
   const Floor& floor = report.floor;
   const std::string needs = absl::StrCat(
-      "Our plan needs ", FormatBytes(report.ours.bytes.temp), " of temp; ");
+      "Our plan needs ", FormatBytes(report.ours.device.temp), " of temp; ");
   if (!floor.any_order) {
     return absl::StrCat(needs, "no plan in this order can need less than ",
                         FormatBytes(floor.this_order), ".");
@@ -283,8 +316,8 @@ std::string ToText(const Survey& survey) {
     const PlanSummary& judged = report.judged();
     const Finding* first = FirstThingToDo(report);
     rows.push_back(
-        {FormatBytes(judged.device_bytes), FormatBytes(judged.bytes.temp),
-         FormatBytes(report.ours.bytes.temp),
+        {FormatBytes(judged.device.total()), FormatBytes(judged.device.temp),
+         FormatBytes(report.ours.device.temp),
          std::string(BackendName(report.backend)),
          report.is_estimate ? "estimate"
                             : kAuthorNames[static_cast<int>(judged.author)],

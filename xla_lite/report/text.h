@@ -18,6 +18,9 @@ struct TextOptions {
 std::string ToText(const Report& report, const TextOptions& options = {});
 std::string ToText(const Survey& survey);
 
+// "8 MiB of host memory", for each kind of host memory in use.
+std::vector<std::string> HostMemory(const Report& report);
+
 // What our plan needs, and what no plan can go below.
 std::string FloorSentence(const Report& report);
 

@@ -4,6 +4,7 @@
 
 #include "xla_lite/schedule/graph_builder.h"
 #include "xla_lite/schedule/search.h"
+#include "xla_lite/target/memory_space.h"
 
 namespace xla_lite {
 namespace {
@@ -42,24 +43,28 @@ class Scheduler {
     Rescheduled result{.schedule = given_,
                        .keeps_effect_order = effects.orders_effects,
                        .keeps_async_windows = effects.has_async_windows};
-    const bool uses_host =
-        std::any_of(buffers_.begin(), buffers_.end(), [](const Buffer& buffer) {
-          return buffer.is_temp() && IsHost(buffer.color);
+    const bool uses_host = std::any_of(
+        buffers_.begin(), buffers_.end(), [&](const Buffer& buffer) {
+          return buffer.is_temp() && KindOf(buffer) == MemoryKind::kHost;
         });
     if (uses_host && options_.is_first && options_.effort > 0) {
       Schedule unused = given_;
-      result.host_floor = Minimize(true, unused).floor;
+      result.host_floor = Minimize(MemoryKind::kHost, unused).floor;
     }
-    const Need device = Minimize(false, result.schedule);
+    const Need device = Minimize(MemoryKind::kDevice, result.schedule);
     result.device_peak = device.peak;
     result.device_floor = device.floor;
     return result;
   }
 
  private:
-  Weights Weigh(bool counts_host) const {
+  MemoryKind KindOf(const Buffer& buffer) const {
+    return MemoryKindOf(target_.backend, buffer.color);
+  }
+
+  Weights Weigh(MemoryKind kind) const {
     const auto counts = [&](const Buffer& buffer) {
-      return buffer.is_reusable() && IsHost(buffer.color) == counts_host;
+      return buffer.is_reusable() && KindOf(buffer) == kind;
     };
     int64_t ignored_size = 0;
     for (const Buffer& buffer : buffers_) {
@@ -81,9 +86,9 @@ class Scheduler {
 
   // Callees come first, since their peaks are part of their callers' graphs.
   // Returns the need for temp.
-  Need Minimize(bool counts_host, Schedule& schedule) {
+  Need Minimize(MemoryKind kind, Schedule& schedule) {
     const ComputationId entry = analysis_.module->entry;
-    const Weights weights = Weigh(counts_host);
+    const Weights weights = Weigh(kind);
     int64_t output_bytes = 0;
     for (BufferId id : buffers_.ids()) {
       if (buffers_[id].is_output) output_bytes += weights[id];
@@ -99,7 +104,7 @@ class Scheduler {
       const MemoryGraph graph =
           builder.Build(given_[id], constraints_[id], needs);
       const auto report = [&](double fraction) {
-        if (!options_.progress || counts_host) return;
+        if (!options_.progress || kind != MemoryKind::kDevice) return;
         options_.progress(
             (static_cast<double>(nodes_done) + fraction * graph.size()) /
             static_cast<double>(all_nodes));

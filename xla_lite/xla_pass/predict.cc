@@ -72,7 +72,7 @@ class Predictor {
         allocation.is_constant ||
         (allocation.is_parameter() && !allocation.is_output);
     if (is_read_only || allocation.is_thread_local || buffer.size == 0 ||
-        IsHost(buffer.color)) {
+        !IsDeviceMemory(plan_.backend(), buffer.color)) {
       return;
     }
     buffer.is_packed = !first.IsTuple();

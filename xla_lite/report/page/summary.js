@@ -7,9 +7,8 @@ function drawHeader() {
   byId("headline").textContent = isBare
     ? `${report.module}, packed into ${formatBytes(report.allocations[0].bytes)}`
     : `${needs}${formatBytes(report.device_bytes)} of device memory`;
-  const hostBytes = isBare ? 0 : (report[report.plan] ?? report).bytes.total - report.device_bytes;
   byId("subtitle").textContent = isBare ? report.notes.join(" ") : [
-    ...(hostBytes ? [`and ${formatBytes(hostBytes)} of host memory`] : []),
+    ...report.host_memory.map((amount) => `and ${amount}`),
     `under ${PLAN_NAMES[report.plan]}`, `backend ${report.backend}`,
     `${formatCount(report.instructions)} instructions`, baseName(report.file),
   ].filter(Boolean).join(" · ");
@@ -44,7 +43,7 @@ function drawPlans() {
   const row = (tag, cells, className = "") => make("tr", { className }, ...cells.map((cell) => make(tag, {}, cell)));
   byId("plans").append(row("th", ["", ...parts]));
   for (const [plan, name] of Object.entries(PLAN_NAMES)) {
-    const bytes = plan === "ours" ? report.bytes : report[plan]?.bytes;
+    const bytes = plan === "ours" ? report.device : report[plan]?.device;
     if (!bytes) continue;
     const cells = [name, ...parts.map((part) => formatBytes(bytes[part]))];
     byId("plans").append(row("td", cells, plan === report.plan ? "judged" : ""));
