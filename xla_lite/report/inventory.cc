@@ -1,6 +1,5 @@
 #include "xla_lite/report/inventory.h"
 
-#include <numeric>
 #include <tuple>
 
 #include "absl/algorithm/container.h"
@@ -9,9 +8,10 @@
 namespace xla_lite {
 
 Inventory::Inventory(const Plan& plan)
-    : plan_(plan), analysis_(plan.analysis()) {
+    : plan_(plan),
+      analysis_(plan.analysis()),
+      profile_(analysis_, plan.assignment()) {
   FindOwners();
-  FindHolds();
 }
 
 void Inventory::FindOwners() {
@@ -31,39 +31,6 @@ void Inventory::FindOwners() {
   absl::c_for_each(analysis_.dataflow.ValuesOf(entry.root), own);
   for (InstructionId parameter : entry.parameters) {
     absl::c_for_each(analysis_.dataflow.ValuesOf(parameter), own);
-  }
-}
-
-void Inventory::FindHolds() {
-  using Key = std::tuple<AllocationId, int64_t, bool, Slot, Slot, ValueId>;
-  std::vector<Key> keys;
-  keys.reserve(analysis_.dataflow.values.size());
-  for (ValueId value : analysis_.dataflow.values.ids()) {
-    const Slice& slice = plan_.slice(value);
-    const LiveRange& range = analysis_.live_ranges[value];
-    keys.emplace_back(slice.allocation, slice.offset, slice.size > 0,
-                      range.start, range.end, value);
-  }
-  absl::c_sort(keys);
-
-  holds_.resize(keys.size());
-  ValueId previous;
-  for (const Key& key : keys) {
-    const ValueId value = std::get<ValueId>(key);
-    by_address_.push_back(value);
-    const LiveRange& range = analysis_.live_ranges[value];
-    if (AllocationOf(value).is_constant) {
-      if (owners_[plan_.slice(value).allocation] == value) {
-        holds_[value] = {0, analysis_.timeline.end() + 1};
-      }
-    } else if (range.start != kNoSlot) {
-      holds_[value] = {range.start, range.end + 1};
-      if (previous.valid() && holds_[previous].upper == range.start + 1 &&
-          plan_.slice(previous).Overlaps(plan_.slice(value))) {
-        --holds_[previous].upper;
-      }
-      previous = value;
-    }
   }
 }
 
@@ -97,44 +64,29 @@ Array Inventory::Describe(ValueId value) const {
         std::min(array.slice.size, analysis_[value].shape().byte_size());
   }
   array.range = analysis_.live_ranges[value];
-  array.held = holds_[value];
+  const auto [begin, end] = profile_.HoldOf(value);
+  array.held = {begin, end};
   return array;
 }
 
 Space Inventory::DescribeSpace(Color color, const Bytes& bytes) const {
-  const Timeline& timeline = analysis_.timeline;
-  std::vector<int64_t> load(timeline.end() + 2);
-  std::vector<ValueId> values;
-  for (ValueId value : holds_.ids()) {
-    const int64_t size = plan_.slice(value).size;
-    if (AllocationOf(value).color != color || size == 0) continue;
-    load[holds_[value].lower] += size;
-    load[holds_[value].upper] -= size;
-    values.push_back(value);
-  }
-  std::partial_sum(load.begin(), load.end(), load.begin());
-  const auto highest = std::max_element(load.begin(), load.end() - 2);
-
+  MemoryProfile::Peak peak = profile_.PeakOf(color);
   Space space;
   space.color = color;
   space.name = SpaceName(plan_.backend(), color);
   space.kind = MemoryKindOf(plan_.backend(), color);
   space.bytes = bytes;
-  space.peak_bytes = *highest;
-  space.peak_slot = static_cast<Slot>(highest - load.begin());
-  const InstructionId running = timeline.instructions[space.peak_slot];
+  space.peak_bytes = peak.bytes;
+  space.peak_slot = peak.slot;
+  const InstructionId running = analysis_.timeline.instructions[peak.slot];
   space.peak_instruction = std::string(plan_.module()[running].name);
   space.peak_site = SiteOf(plan_.module(), running);
 
-  std::erase_if(values, [&](ValueId value) {
-    return holds_[value].lower > space.peak_slot ||
-           holds_[value].upper <= space.peak_slot;
-  });
-  absl::c_stable_sort(values, [&](ValueId a, ValueId b) {
+  absl::c_stable_sort(peak.values, [&](ValueId a, ValueId b) {
     return plan_.slice(a).size > plan_.slice(b).size;
   });
-  space.peak.reserve(values.size());
-  for (ValueId value : values) space.peak.push_back(Describe(value));
+  space.peak.reserve(peak.values.size());
+  for (ValueId value : peak.values) space.peak.push_back(Describe(value));
   return space;
 }
 
@@ -165,8 +117,19 @@ std::vector<Array> Inventory::Fixed() const {
 
 std::vector<Array> Inventory::All() const {
   std::vector<Array> arrays;
-  arrays.reserve(by_address_.size());
-  for (ValueId value : by_address_) arrays.push_back(Describe(value));
+  arrays.reserve(analysis_.dataflow.values.size());
+  const auto key = [&](ValueId value) {
+    const Slice& slice = plan_.slice(value);
+    const LiveRange& range = analysis_.live_ranges[value];
+    return std::tuple(slice.offset, slice.size > 0, range.start, range.end,
+                      value);
+  };
+  std::vector<ValueId> values;
+  for (AllocationId id : plan_.allocations().ids()) {
+    values.assign(profile_.ValuesIn(id).begin(), profile_.ValuesIn(id).end());
+    absl::c_sort(values, [&](ValueId a, ValueId b) { return key(a) < key(b); });
+    for (ValueId value : values) arrays.push_back(Describe(value));
+  }
   return arrays;
 }
 

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "xla_lite/analysis/memory_profile.h"
 #include "xla_lite/report/report.h"
 
 namespace xla_lite {
@@ -20,7 +21,6 @@ class Inventory {
 
  private:
   void FindOwners();
-  void FindHolds();
   Space DescribeSpace(Color color, const Bytes& bytes) const;
   const Allocation& AllocationOf(ValueId value) const {
     return plan_.allocations()[plan_.slice(value).allocation];
@@ -30,8 +30,7 @@ class Inventory {
   const Analysis& analysis_;
   // The parameter, output or constant that an allocation is for.
   IdVector<AllocationId, ValueId> owners_;
-  IdVector<ValueId, pack::Interval> holds_;
-  std::vector<ValueId> by_address_;  // Then by time.
+  MemoryProfile profile_;
 };
 
 }  // namespace xla_lite

@@ -61,17 +61,45 @@ void DescribeArrays(const Plan& plan, bool lists_arrays, Report& report) {
   report.arrays = inventory.All();
 }
 
-bool HaveOneOrder(const Plans& plans) {
-  return plans.judged().schedule() == plans.ours.schedule();
+// A stored plan can go below our floors, since XLA shares what only its own
+// emitters make safe. Lowered to that plan, a floor is still one.
+void LowerFloors(const Plans& plans, Report& report) {
+  const int64_t temp = report.stored->device.temp;
+  Floor& floor = report.floor;
+  const bool is_one_order = plans.stored->schedule() == plans.ours.schedule();
+  if ((is_one_order ? floor.this_order : floor.any_order.value_or(0)) <= temp)
+    return;
+  if (is_one_order) floor.this_order = temp;
+  if (floor.any_order) floor.any_order = std::min(*floor.any_order, temp);
+  report.notes.push_back(absl::StrCat(
+      "No plan of ours can be as small as ", PlanName(report.stored->author),
+      ", which shares more than our rules allow. Its temp stands in for the "
+      "floor."));
+}
+
+// Our plan in the order of the stored one, if that is judged and ours was
+// reordered. The stored plan's figures then do not depend on the search.
+std::optional<Plan> PlanInStoredOrder(const Program& program,
+                                      const Plans& plans, Options options) {
+  if (!plans.judges_stored || !plans.stored->order_is_known() ||
+      (options.scheduling == Scheduling::kKeep && !options.schedule)) {
+    return std::nullopt;
+  }
+  options.scheduling = Scheduling::kKeep;
+  options.schedule.reset();
+  options.budget.reset();
+  absl::StatusOr<Plan> plan = MakePlan(program, options);
+  if (!plan.ok()) return std::nullopt;
+  return *std::move(plan);
 }
 
 // Options under which planning again changes nothing.
-Options TrialOptions(const Plan& plan, const ReportOptions& options) {
+Options TrialOptions(const Plans& plans, const ReportOptions& options) {
   Options trial;
-  trial.target = options.plan.target;
+  trial.target = plans.ours.target();
   trial.threads = options.plan.threads;
   trial.stop = options.plan.stop;
-  trial.schedule = plan.schedule();
+  trial.schedule = plans.judged().schedule();
   return trial;
 }
 
@@ -83,42 +111,42 @@ int64_t BestTemp(const Plans& plans) {
   return plan.ok() ? std::min(DeviceTemp(*plan), ours) : ours;
 }
 
-Breakdown BreakDown(const Plans& plans, const Report& report,
+// `order_floor` is our floor in the order of the judged plan.
+Breakdown BreakDown(const Report& report, int64_t order_floor,
                     int64_t best_temp) {
-  const int64_t temp = DeviceTemp(plans.judged());
+  const int64_t temp = report.judged().device.temp;
   Breakdown breakdown;
-  breakdown.fixed = plans.judged().device_bytes() - temp;
-  int64_t live = 0;
+  breakdown.fixed = report.judged().device.total() - temp;
   for (const Space& space : report.spaces) {
     if (space.kind != MemoryKind::kDevice) continue;
-    live += space.peak_bytes;
     for (const Array& array : space.peak) {
       breakdown.padding += array.slice.size - array.unpadded_size;
     }
   }
-  int64_t this_order = plans.ours.floor().this_order;
-  breakdown.any_order = plans.ours.floor().any_order;
-  if (!HaveOneOrder(plans)) {
-    this_order = live - breakdown.fixed;
-  }
-  this_order = std::clamp<int64_t>(this_order, 0, temp);
+  breakdown.any_order = report.floor.any_order;
+  const int64_t this_order = std::min(order_floor, temp);
   breakdown.packing = temp - this_order;
   breakdown.needed = std::min(this_order, best_temp);
   breakdown.order = this_order - breakdown.needed;
   return breakdown;
 }
 
-void Judge(const Plans& plans, const ReportOptions& options, Report& report) {
+void Judge(const Program& program, const Plans& plans,
+           const ReportOptions& options, Report& report) {
   const Plan& plan = plans.judged();
+  const std::optional<Plan> kept =
+      PlanInStoredOrder(program, plans, options.plan);
+  const Plan& in_order = kept ? *kept : plans.ours;
   std::optional<int64_t> baseline;
-  if (HaveOneOrder(plans)) baseline = plans.ours.device_bytes();
+  if (in_order.schedule() == plan.schedule())
+    baseline = in_order.device_bytes();
   int64_t best_temp = 0;
   std::vector<Finding> donations;
   std::vector<Finding> copies;
   const std::function<void()> tasks[] = {
       [&] { best_temp = BestTemp(plans); },
       [&] {
-        donations = FindDonations(plan, TrialOptions(plan, options), baseline);
+        donations = FindDonations(plan, TrialOptions(plans, options), baseline);
       },
       [&] { DescribeArrays(plan, options.lists_arrays, report); },
       [&] { copies = FindCopies(plan); },
@@ -126,7 +154,8 @@ void Judge(const Plans& plans, const ReportOptions& options, Report& report) {
   ParallelFor(std::size(tasks), options.plan.threads,
               [&](size_t task) { tasks[task](); });
   if (plan.order_is_known()) {
-    report.breakdown = BreakDown(plans, report, best_temp);
+    report.breakdown =
+        BreakDown(report, in_order.floor().this_order, best_temp);
   }
 
   const auto add = [&](std::vector<Finding> findings) {
@@ -187,13 +216,14 @@ Report MakeReport(const Program& program, const Plans& plans,
   report.floor = plans.ours.floor();
   if (plans.stored) {
     report.stored = Summarize(*plans.stored, StoredAuthor(program));
+    LowerFloors(plans, report);
   }
   report.judges_stored = plans.judges_stored;
   report.budget = options.plan.budget;
   report.read_seconds = options.read_seconds;
   report.timings = plans.ours.timings();
   if (options.has_findings) {
-    Judge(plans, options, report);
+    Judge(program, plans, options, report);
   } else {
     DescribeArrays(plans.judged(), options.lists_arrays, report);
   }

@@ -5,11 +5,10 @@
 #include <tuple>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "google/protobuf/arena.h"
 #include "proto/assignment.pb.h"
 #include "proto/hlo.pb.h"
-#include "xla_lite/base/groups.h"
+#include "xla_lite/analysis/memory_profile.h"
 #include "xla_lite/base/status.h"
 #include "xla_lite/io/write/module_writer.h"
 #include "xla_lite/ir/limits.h"
@@ -65,18 +64,21 @@ void WriteAllocation(const Plan& plan, AllocationId id,
   }
 }
 
-// A value that is overwritten in place leaves before its successor enters, so
-// the running total of a trace is the bytes in use.
-void WriteTrace(const Plan& plan, absl::Span<const ValueId> tenants,
-                wire::HeapTrace& trace) {
+// The running total of a trace is the bytes in use, as in the memory profile.
+void WriteTrace(const Plan& plan, const MemoryProfile& profile,
+                AllocationId allocation, wire::HeapTrace& trace) {
   using Kind = wire::HeapTrace::Kind;
+  // Within a slot. A value that is overwritten at once comes and goes between
+  // the others.
+  enum class Turn : uint8_t { kLeaves, kPasses, kEnters };
   const Analysis& analysis = plan.analysis();
-  std::vector<std::tuple<Slot, Kind, Slot, ValueId>> moments;
-  for (ValueId value : tenants) {
+  std::vector<std::tuple<Slot, Turn, ValueId>> moments;
+  for (ValueId value : profile.ValuesIn(allocation)) {
     if (plan.slice(value).size == 0) continue;
-    const LiveRange& range = analysis.live_ranges[value];
-    moments.emplace_back(range.start, wire::HeapTrace::ALLOC, range.end, value);
-    moments.emplace_back(range.end, wire::HeapTrace::FREE, range.end, value);
+    const auto [begin, end] = profile.HoldOf(value);
+    moments.emplace_back(begin, begin < end ? Turn::kEnters : Turn::kPasses,
+                         value);
+    if (begin < end) moments.emplace_back(end, Turn::kLeaves, value);
   }
   std::sort(moments.begin(), moments.end());
   const auto add_event = [&](Kind kind, ValueId value) {
@@ -87,14 +89,9 @@ void WriteTrace(const Plan& plan, absl::Span<const ValueId> tenants,
     event.set_computation_name(std::string(plan.module()[definer.parent].name));
     event.set_instruction_name(std::string(definer.name));
   };
-  absl::flat_hash_map<int64_t, ValueId> occupants;  // By offset.
-  for (const auto& [slot, kind, end, value] : moments) {
-    ValueId& occupant = occupants[plan.slice(value).offset];
-    const bool enters = kind == wire::HeapTrace::ALLOC;
-    if (enters ? occupant.valid() : occupant == value) {
-      add_event(wire::HeapTrace::FREE, std::exchange(occupant, {}));
-    }
-    if (enters) add_event(kind, occupant = value);
+  for (const auto& [slot, turn, value] : moments) {
+    if (turn != Turn::kLeaves) add_event(wire::HeapTrace::ALLOC, value);
+    if (turn != Turn::kEnters) add_event(wire::HeapTrace::FREE, value);
   }
   trace.set_whole_module(true);
 }
@@ -103,21 +100,16 @@ void WriteAssignment(const Plan& plan,
                      const IdVector<InstructionId, int64_t>& ids,
                      wire::Assignment& proto) {
   WriteValues(plan, ids, proto);
-  const Groups<AllocationId, ValueId> tenants(
-      plan.allocations().size(), [&](const auto& add) {
-        for (ValueId value : plan.analysis().dataflow.values.ids()) {
-          add(plan.slice(value).allocation, value);
-        }
-      });
+  const MemoryProfile profile(plan.analysis(), plan.assignment());
   int64_t alignment = 0;
   for (AllocationId id : plan.allocations().ids()) {
     const Allocation& allocation = plan.allocations()[id];
-    WriteAllocation(plan, id, tenants[id], *proto.add_allocations());
+    WriteAllocation(plan, id, profile.ValuesIn(id), *proto.add_allocations());
     alignment = std::gcd(alignment, plan.alignment(allocation.color));
     if (allocation.is_temp() && allocation.size > 0) {
       wire::HeapTrace& trace = *proto.add_heap_traces();
       trace.set_allocation_index(id.value());
-      WriteTrace(plan, tenants[id], trace);
+      WriteTrace(plan, profile, id, trace);
     }
   }
   wire::Planner& planner = *proto.mutable_planner();
