@@ -167,6 +167,17 @@ TEST(Copy, NamesTheLayoutThatAUserWants) {
               ElementsAre(HasSubstr("the caller needs it laid out")));
 }
 
+TEST(Copy, SeesAChangeOfLayoutBehindABitcast) {
+  EXPECT_THAT(
+      Copies(R"(main {
+    a = f32[262144]{0} parameter(0)
+    b = f32[512,512]{1,0} bitcast(a)
+    c = f32[512,512]{0,1} copy(b)
+    n = f32[512,512]{0,1} negate(c)
+  })"),
+      ElementsAre(HasSubstr("n needs it laid out as f32[512,512]{0,1}")));
+}
+
 TEST(Copy, AdvisesDonationOnlyWhereAnOutputFits) {
   const auto advice = [](const std::string& result) {
     std::string all;

@@ -118,9 +118,21 @@ class ChainFinder {
     chain.source_is_carried =
         chain.repeated_by.valid() && loops_[buffer_of[chain.source]].valid();
     chain.source_is_fill = IsFill(module_, analysis_.DefinerOf(chain.source));
+    chain.changes_layout = ChangesLayout(values[values.size() - 2], result);
     chain.source_successor = Successor(chain.source);
     BlameReader(values, chain);
     return chain;
+  }
+
+  // A copy may read its source through a bitcast, so the layout to compare is
+  // that of its operand.
+  bool ChangesLayout(ValueId first_copy, ValueId last_copy) const {
+    const Shape& to = analysis_[last_copy].shape();
+    const auto input = [&](ValueId copy) -> const Shape& {
+      return module_.shape(CopiedOperand(module_, analysis_[copy]));
+    };
+    const bool is_reshaped = input(first_copy).dimensions() != to.dimensions();
+    return input(is_reshaped ? last_copy : first_copy).layout() != to.layout();
   }
 
   InstructionId LoopAround(ComputationId computation) const {

@@ -20,6 +20,7 @@ struct CopyChain {
   InstructionId carried_by;   // The loop whose state the result is.
   bool source_is_carried = false;
   bool source_is_fill = false;  // A broadcast scalar, such as zeros.
+  bool changes_layout = false;
   // The next value that must lie where the source does.
   ValueId source_successor;
   // Needs the old contents, and need not run before they are overwritten.

@@ -57,12 +57,7 @@ class CopyExplainer {
         can_donate_(fits_an_output && SourceIsArgument()) {}
 
   Cause FindCause() const {
-    const Layout& from = analysis_[chain_.source].shape().layout();
-    if (from != analysis_[chain_.result].shape().layout() &&
-        analysis_[chain_.source].shape().dimensions() ==
-            analysis_[chain_.result].shape().dimensions()) {
-      return Relayout();
-    }
+    if (chain_.changes_layout) return Relayout();
     if (chain_.updated_by.valid()) return Update();
     if (IsPassedThroughBranch()) return IdleBranch();
     if (chain_.carried_by.valid()) return LoopState();
@@ -125,7 +120,11 @@ class CopyExplainer {
 
   InstructionId LastUser() const {
     const InstructionId user = analysis_.live_ranges[chain_.result].last_user;
-    return user.valid() ? user : analysis_[chain_.result].instruction();
+    if (!user.valid()) return analysis_[chain_.result].instruction();
+    // A loop takes over its initial state as a parameter of its condition.
+    const InstructionId caller = analysis_.calls[module_[user].parent].caller;
+    return module_[user].opcode == Opcode::kParameter && caller.valid() ? caller
+                                                                        : user;
   }
 
   std::string Subject() const {

@@ -150,11 +150,19 @@ std::string ArgumentOf(absl::string_view op_name) {
   return std::string(op_name.substr(0, op_name.find_first_of("[.", from)));
 }
 
+std::string OperationOf(absl::string_view op_name) {
+  const std::vector<size_t> ends = ScopeEnds(op_name);
+  if (!ends.empty()) op_name.remove_prefix(ends.back() + 1);
+  return std::string(op_name.substr(0, op_name.find('[')));
+}
+
 std::string ScopeOf(absl::string_view op_name) {
   const std::vector<size_t> ends = ScopeEnds(op_name);
   if (ends.empty()) return "";
   absl::string_view scope = op_name.substr(0, ends.back() + 1);
-  if (absl::StartsWith(scope, "jit(")) scope.remove_prefix(ends[0] + 1);
+  if (absl::StartsWith(scope, "jit(") || absl::StartsWith(scope, "pjit(")) {
+    scope.remove_prefix(ends[0] + 1);
+  }
   absl::ConsumePrefix(&scope, "jit(main)/");
   return std::string(absl::StripSuffix(scope, "/"));
 }

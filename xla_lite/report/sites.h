@@ -29,6 +29,8 @@ std::string ArgumentOf(absl::string_view op_name);
 
 // An op name without its operation and the jit() calls that it starts with.
 std::string ScopeOf(absl::string_view op_name);
+// "dot_general" for "jit(f)/layer/dot_general[precision=None]".
+std::string OperationOf(absl::string_view op_name);
 
 }  // namespace xla_lite
 

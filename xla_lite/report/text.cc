@@ -206,13 +206,17 @@ class ReportWriter {
 
     std::vector<Row> rows;
     for (const Array& array : absl::MakeSpan(space.peak).subspan(0, top_ + 2)) {
+      const Site& site = array.site;
       rows.push_back({FormatSize(array),
                       kArrayKindNames[static_cast<int>(array.kind)], array.name,
-                      array.shape, array.site.op_name,
-                      ShortSource(array.site)});
+                      array.shape,
+                      site.source.empty() || array.kind == ArrayKind::kParameter
+                          ? site.op_name
+                          : absl::StrCat(ShortSource(site), " ",
+                                         OperationOf(site.op_name))});
     }
     text_.Line("Largest arrays");
-    text_.Table("rlllll", std::move(rows));
+    text_.Table("rllll", std::move(rows));
   }
 
   void Allocations() {
