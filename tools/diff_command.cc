@@ -66,7 +66,9 @@ Command DiffCommand() {
        {"NEW", &flags->after, "Likewise"},
        {"--json", &flags->json, "Print the changes as JSON"},
        {"--fail-above", &flags->fail_above,
-        "Exit 1 if device memory grew by more, such as 5% or 100MiB", "LIMIT"},
+        "Exit 1 if device memory grew by more, such as 5% or 100MiB, or a "
+        "module is gone",
+        "LIMIT"},
        {"--top", &flags->top, "Show N changes of each kind", "N"}},
       [flags](Console& console) { return RunDiff(*flags, console); }};
   flags->DeclarePlanning(command);

@@ -13,13 +13,22 @@ namespace xla_lite {
 
 // The arrays of one kind and source that came or went, net.
 struct Change {
+  // That of the arrays that came, or of those that went if more did. Empty if
+  // they have several.
+  std::string shape() const {
+    const std::vector<std::string>& shapes =
+        bytes > 0 ? new_shapes : old_shapes;
+    return shapes.size() == 1 ? shapes[0] : "";
+  }
+
   ArrayKind kind = ArrayKind::kTemp;  // Temporaries are those at the peak.
   std::string where;
   Color color;
   std::string space;  // Its name.
   int64_t bytes = 0;
   int64_t count = 0;
-  std::string shape;  // The one that accounts for most of it.
+  std::vector<std::string> old_shapes;  // Of the arrays that went.
+  std::vector<std::string> new_shapes;
 };
 
 struct ModuleDiff {
@@ -34,8 +43,9 @@ struct ModuleDiff {
   std::optional<PlanSummary> after;
   bool has_estimate = false;  // On either side.
   bool has_regressed = false;
-  std::vector<Change> changes;    // Largest first.
-  std::vector<Change> donations;  // Negative where they are no longer donated.
+  std::vector<Change> changes;  // Largest first.
+  // Of parameters that both sides have. Negative if no longer donated.
+  std::vector<Change> donations;
 };
 
 // The growth in device bytes that is still allowed.
@@ -53,9 +63,13 @@ struct Diff {
   std::vector<ModuleDiff> modules;  // Most growth first.
 };
 
-// Two single reports are compared whatever their names. Otherwise modules pair
-// by name, and namesakes from the largest down. A new module regresses if it
-// outgrows the largest old one.
+// Modules pair by name, and namesakes from the largest down. Two single reports
+// are compared whatever their names, unless two folders are held to a
+// tolerance.
+//
+// A new module regresses if it outgrows the largest old one, and an old one if
+// it is gone. Amounts under 1 MiB and under 1% of the largest old module never
+// do.
 Diff Compare(const Survey& before, const Survey& after,
              std::optional<Tolerance> tolerance = {});
 

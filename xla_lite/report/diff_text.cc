@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <tuple>
 
 #include "absl/strings/str_format.h"
 #include "xla_lite/report/diff.h"
@@ -37,6 +38,16 @@ void WriteTotals(const Bytes& before, const Bytes& after, TextBuilder& text) {
   text.Table("lrrr", std::move(rows));
 }
 
+// "f32[8]", "f32[8] -> f32[2]" or "5 shapes".
+std::string Shapes(const Change& change) {
+  const auto& [old, now] = std::tie(change.old_shapes, change.new_shapes);
+  if (old.size() > 1 || now.size() > 1) {
+    return Count(std::max(std::ssize(old), std::ssize(now)), "shape");
+  }
+  if (old.empty() || now.empty() || old == now) return change.shape();
+  return absl::StrCat(old[0], " -> ", now[0]);
+}
+
 template <typename Keep>
 void WriteChanges(absl::string_view title, const std::vector<Change>& changes,
                   size_t top, Keep keep, TextBuilder& text) {
@@ -56,7 +67,7 @@ void WriteChanges(absl::string_view title, const std::vector<Change>& changes,
                    change.count > 0 ? "+" : "-",
                    Count(std::abs(change.count),
                          kArrayKindNames[static_cast<int>(change.kind)])),
-         change.where, change.shape,
+         change.where, Shapes(change),
          change.color == Color(0) ? "" : change.space});
   }
   if (rows.empty()) return;
@@ -115,6 +126,14 @@ std::string ToText(const Diff& diff, int top) {
   const bool is_single = diff.modules.size() == 1;
   if (!is_single) WriteOverview(diff, text);
   for (const ModuleDiff& module : diff.modules) {
+    if (!module.after && module.has_regressed) {
+      text.Line();
+      text.Paragraph("REGRESSION: ",
+                     absl::StrCat(module.module, " (",
+                                  FormatBytes(module.before->device.total()),
+                                  ") is gone from NEW. If it was renamed or "
+                                  "removed on purpose, save a new baseline."));
+    }
     if (!module.before || !module.after) continue;
     if (!is_single && module.growth() == 0) continue;
     if (!is_single) text.Line();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
@@ -20,6 +21,36 @@ namespace {
 
 constexpr absl::string_view kUnits[] = {"B",   "KiB", "MiB", "GiB",
                                         "TiB", "PiB", "EiB"};
+
+// Characters beyond ASCII that reorder text, break lines or show nothing: those
+// of Unicode's categories Cf, Zl and Zp, and the default ignorable ones. UTF-8
+// sorts as its code points do.
+constexpr std::pair<absl::string_view, absl::string_view> kInvisible[] = {
+    {"\u00AD", "\u00AD"},         {"\u034F", "\u034F"},
+    {"\u0600", "\u0605"},         {"\u061C", "\u061C"},
+    {"\u06DD", "\u06DD"},         {"\u070F", "\u070F"},
+    {"\u0890", "\u0891"},         {"\u08E2", "\u08E2"},
+    {"\u115F", "\u1160"},         {"\u17B4", "\u17B5"},
+    {"\u180B", "\u180F"},         {"\u200B", "\u200F"},
+    {"\u2028", "\u202E"},         {"\u2060", "\u206F"},
+    {"\u3164", "\u3164"},         {"\uFE00", "\uFE0F"},
+    {"\uFEFF", "\uFEFF"},         {"\uFFA0", "\uFFA0"},
+    {"\uFFF0", "\uFFFB"},         {"\U000110BD", "\U000110BD"},
+    {"\U000110CD", "\U000110CD"}, {"\U00013430", "\U0001343F"},
+    {"\U0001BCA0", "\U0001BCA3"}, {"\U0001D173", "\U0001D17A"},
+    {"\U000E0000", "\U000E0FFF"},
+};
+
+bool IsInvisible(absl::string_view character) {
+  return absl::c_any_of(kInvisible, [&](const auto& range) {
+    return range.first <= character && character <= range.second;
+  });
+}
+
+// U+0080 to U+009F control a terminal too.
+bool IsControl(absl::string_view character) {
+  return character < " " || ("\x7F" <= character && character < "\u00A0");
+}
 
 bool StartsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
 
@@ -155,16 +186,16 @@ std::string Printable(absl::string_view text) {
   if (absl::c_all_of(text, absl::ascii_isprint)) return std::string(text);
   const std::string valid = ValidUtf8(text);
   std::string printable;
-  for (size_t i = 0; i < valid.size(); ++i) {
-    // U+0080 to U+009F control a terminal too.
-    const bool is_c1 =
-        valid[i] == '\xC2' && static_cast<uint8_t>(valid[i + 1]) < 0xA0;
-    if (is_c1) ++i;
-    if (is_c1 || absl::ascii_iscntrl(valid[i])) {
+  for (absl::string_view rest = valid; !rest.empty();) {
+    const absl::string_view character = rest.substr(0, OffsetOf(rest, 1));
+    rest.remove_prefix(character.size());
+    if (IsControl(character)) {
       absl::StrAppendFormat(&printable, "\\x%02x",
-                            static_cast<uint8_t>(valid[i]));
+                            static_cast<uint8_t>(character.back()));
+    } else if (IsInvisible(character)) {
+      printable += JsonEscaped(character);
     } else {
-      printable += valid[i];
+      absl::StrAppend(&printable, character);
     }
   }
   return printable;

@@ -32,7 +32,8 @@ absl::string_view PlanName(Author author);
 // "16GiB", "1.5 GB" or "4096".
 absl::StatusOr<int64_t> ParseBytes(absl::string_view text);
 
-// `text` with control characters escaped and invalid UTF-8 replaced.
+// `text` with control, bidirectional and invisible characters escaped, and
+// invalid UTF-8 replaced.
 std::string Printable(absl::string_view text);
 
 // Builds terminal output. All that goes in is made printable.

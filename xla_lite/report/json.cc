@@ -3,6 +3,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_replace.h"
 #include "nlohmann/json.hpp"
+#include "xla_lite/report/format.h"
 #include "xla_lite/report/grouping.h"
 #include "xla_lite/report/liveness.h"
 #include "xla_lite/report/sites.h"
@@ -210,7 +211,9 @@ Json ChangeJson(const Change& change) {
           {"color", change.color.value()},
           {"bytes", change.bytes},
           {"count", change.count},
-          {"shape", change.shape}};
+          {"shape", change.shape()},
+          {"old_shapes", change.old_shapes},
+          {"new_shapes", change.new_shapes}};
 }
 
 Json ModuleDiffJson(const ModuleDiff& diff) {
@@ -248,6 +251,12 @@ Json ValueJson(const Plan& plan, const BufferValue& value) {
                            [](ValueId alias) { return alias.value(); });
   json["live_range"] = RangeJson(analysis.live_ranges[value.id()]);
   return json;
+}
+
+void MakePrintable(Json& json) {
+  if (json.is_string()) json = Printable(json.get_ref<const std::string&>());
+  if (!json.is_structured()) return;
+  for (Json& member : json) MakePrintable(member);
 }
 
 // `head` with one more member, a list whose elements are made one at a time.
@@ -298,12 +307,12 @@ std::string PageJson(const Report& report) {
   Json strings = Json::array();
   const auto number = [&](const std::string& text) {
     const auto [entry, is_new] = numbers.emplace(text, numbers.size());
-    if (is_new) strings.push_back(text);
+    if (is_new) strings.push_back(Printable(text));
     return entry->second;
   };
   // page/data.js reads these rows by position.
   const auto row = [&](const Array& array) {
-    return Json::array({array.name, static_cast<int>(array.kind),
+    return Json::array({Printable(array.name), static_cast<int>(array.kind),
                         array.slice.allocation.value(), array.slice.offset,
                         array.slice.size, array.unpadded_size, array.held.lower,
                         array.held.upper, array.site.frame, number(array.shape),
@@ -314,9 +323,15 @@ std::string PageJson(const Report& report) {
   head["host_memory"] = HostMemory(report);
   head["floor_sentence"] = FloorSentence(report);
   head["allocations"] = ListOf(report.allocations, AllocationJson);
+  MakePrintable(head);
   std::string text = DumpWithList(head, "arrays", report.arrays, row);
   return absl::StrReplaceAll(absl::StrCat("[", text, ",", Dump(strings), "]"),
                              {{"<", "\\u003c"}});
+}
+
+std::string JsonEscaped(absl::string_view text) {
+  const std::string quoted = Dump(std::string(text));
+  return quoted.substr(1, quoted.size() - 2);
 }
 
 std::string ValidUtf8(absl::string_view text) {

@@ -18,7 +18,8 @@ std::string ToJson(const Survey& survey);
 std::string ToJson(const Diff& diff);
 std::string LivenessJson(const Plan& plan);
 
-// What the page draws. It holds no "<", so it is safe inside a script element.
+// What the page draws, with printable strings. It holds no "<", so it is safe
+// inside a script element.
 std::string PageJson(const Report& report);
 
 // Reads back as much of a saved report or survey as a diff needs.
@@ -26,6 +27,8 @@ absl::StatusOr<Survey> ParseSavedReports(absl::string_view text);
 
 // `text` with U+FFFD in place of what is not UTF-8.
 std::string ValidUtf8(absl::string_view text);
+// `text` as it stands between the quotes of a JSON string.
+std::string JsonEscaped(absl::string_view text);
 
 }  // namespace xla_lite
 

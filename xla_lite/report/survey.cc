@@ -32,13 +32,17 @@ absl::StatusOr<Survey> SurveyFolder(const std::string& folder,
                                     const std::string& module,
                                     const ReportOptions& options) {
   XLA_LITE_ASSIGN_OR_RETURN(const auto files, ListFiles(folder, module));
-  return MakeSurvey(files, options);
+  Survey survey = MakeSurvey(files, options);
+  survey.is_folder = module.empty();
+  return survey;
 }
 
 absl::StatusOr<Survey> ReadSaved(absl::string_view json,
                                  const std::string& module) {
   XLA_LITE_ASSIGN_OR_RETURN(Survey survey, ParseSavedReports(json));
-  if (module.empty() || survey.reports.size() == 1) return survey;
+  if (module.empty()) return survey;
+  survey.is_folder = false;
+  if (survey.reports.size() == 1) return survey;
   std::vector<DumpedModule> modules;
   modules.reserve(survey.reports.size());
   for (const Report& report : survey.reports) {
