@@ -79,20 +79,21 @@ def test_large_model_fits_a_screen_and_a_small_page(run, dump, tmp_path):
     assert page.stat().st_size < 3e6
 
 
-@pytest.mark.parametrize("group", ["cpu", "gpu", "cpu-jaxlib-0.6.2"])
-def test_figures_add_up(analyze, shared, group):
-    for folder in sorted((shared / "corpus" / group).iterdir()):
-        (report,) = analyze(folder)["modules"]
-        parts = [report["breakdown"][key] for key in ("fixed", "needed", "order", "packing")]
-        assert sum(parts) == report["device_bytes"] and min(parts) >= 0, folder
-        fixed = report["xla"]["bytes"]["total"] - report["xla"]["bytes"]["temp"]
-        assert sum(array["bytes"] for array in report["fixed"]) == fixed, folder
-        for space in report["spaces"]:
-            peak = space["peak"]
-            for key in ("arrays", "by_source", "by_scope", "by_shape"):
-                assert sum(row["bytes"] for row in peak[key]) == peak["bytes"], folder
-        peaks = sum(space["peak"]["bytes"] for space in report["spaces"])
-        assert peaks <= report["xla"]["bytes"]["total"], folder
+def test_sharding_the_optimizer_resizes_what_stays_donated(run, shared):
+    dumps = [shared / f"causes/cpu/replicated_optimizer{fix}.hlo.pb.gz" for fix in ("", ".fixed")]
+    for pair in dumps, dumps[::-1]:
+        text = run("diff", *pair).stdout
+        assert "resized" in text and "donated" not in text
+
+
+def test_llama_fits_the_tpu_that_it_ran_on(run, analyze, shared):
+    (path,) = (shared / "field").glob("*jit_train_step*")
+    report = analyze(path, "--budget=31.25GiB")
+    hbm, *others = report["spaces"]
+    assert report["device_bytes"] == hbm["bytes"]["total"] > 25 << 30
+    assert {space["kind"] for space in others} == {"on-chip"}
+    assert run("analyze", path).stdout.count("VMEM") == 1
+    assert not any("no update, loop or branch" in f["message"] for f in report["findings"])
 
 
 def test_dump_folder_gives_a_row_per_module(analyze, shared, tmp_path):

@@ -7,7 +7,9 @@ cc_test(
         "*.cc",
         "*.h",
     ]),
+    data = ["//tests/data"],
     deps = [
+        "//tests/verify:random_module",
         "//xla_lite/io",
         "//xla_lite/report",
         "@googletest//:gtest_main",

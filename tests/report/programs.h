@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "absl/strings/str_replace.h"
 #include "xla_lite/io/load.h"
 #include "xla_lite/report/make_report.h"
 
@@ -27,6 +28,19 @@ inline Report ReportOn(const std::string& code,
   ReportOptions options;
   options.lists_arrays = true;
   return MakeReport(Scheduled(code, attributes, backend), options).value();
+}
+
+// `e` overwrites `b`, and the peak is at `r`.
+inline constexpr char kChain[] = R"hlo(main {
+  x = f32[] parameter(0), metadata={op_name="args[0]['x']"}
+  b = f32[262144] broadcast(x), dimensions={}
+  e = f32[262144] exponential(b), metadata={op_name="jit(f)/jit(main)/up/exp" source_file="/src/a.py" source_line=4}
+  r = f32[262144] reverse(e), dimensions={0}, metadata={op_name="jit(f)/up/rev" source_file="/src/a.py" source_line=5}
+  s = f32[1] slice(r), slice={[0:1]}
+})hlo";
+
+inline std::string Edited(absl::string_view from, absl::string_view to) {
+  return absl::StrReplaceAll(kChain, {{from, to}});
 }
 
 }  // namespace xla_lite

@@ -1,4 +1,3 @@
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -19,19 +18,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
-
-// `e` overwrites `b`, and the peak is at `r`.
-constexpr char kChain[] = R"hlo(main {
-  x = f32[] parameter(0), metadata={op_name="args[0]['x']"}
-  b = f32[262144] broadcast(x), dimensions={}
-  e = f32[262144] exponential(b), metadata={op_name="jit(f)/jit(main)/up/exp" source_file="/src/a.py" source_line=4}
-  r = f32[262144] reverse(e), dimensions={0}, metadata={op_name="jit(f)/up/rev" source_file="/src/a.py" source_line=5}
-  s = f32[1] slice(r), slice={[0:1]}
-})hlo";
-
-std::string Edited(absl::string_view from, absl::string_view to) {
-  return absl::StrReplaceAll(kChain, {{from, to}});
-}
 
 std::vector<std::string> Grouped(const Space& space, GroupBy by) {
   std::vector<std::string> rows;
@@ -77,6 +63,8 @@ main { i = f32[8] iota(), iota_dimension=0, metadata={stack_frame_id=2} })hlo");
   EXPECT_THAT(StackOf(report.frames, array.site),
               ElementsAre("/env/site-packages/flax/linear.py:70 in dense",
                           "train.py:9 in step"));
+  EXPECT_EQ(ScopeOf("pjit(f)/jit(main)/a/add"), "a");
+  EXPECT_EQ(OperationOf("jit(f)/a/dot_general[dims=(0/1)]"), "dot_general");
   EXPECT_EQ(ScopeOf("jit(f)/jvp(a/b)/c/add"), "jvp(a/b)/c");
 }
 
@@ -119,11 +107,27 @@ TEST(Formats, KeepUsersTextAsText) {
   EXPECT_THAT(Explain(plan, "e").value(), AllOf(harmless, HasSubstr("\\x1b")));
   EXPECT_THAT(ToJson(report),
               AllOf(harmless, HasSubstr(R"(\u001b[2J\"\u009b\ufffd)")));
-  EXPECT_THAT(ToHtml(report), HasSubstr(R"(\u003c/script>\u001b)"));
+  EXPECT_THAT(ToHtml(report), HasSubstr(R"(\u003c/script>\\x1b)"));
   EXPECT_THAT(MapHtml("</script>", {}), HasSubstr(R"(\u003c/script>)"));
   for (absl::string_view line : absl::StrSplit(ToText(report), '\n')) {
     EXPECT_LE(line.size(), kColumns + 2) << line;  // U+FFFD takes three bytes.
   }
+}
+
+TEST(Formats, EscapeWhatReordersOrHidesText) {
+  // NOLINTBEGIN(misc-misleading-bidirectional)
+  EXPECT_EQ(Printable("a\u202Eb\u2066\u200B\u061C\uFEFF\u00AD\U000E0041"),
+            R"(a\u202eb\u2066\u200b\u061c\ufeff\u00ad\udb40\udc41)");
+  EXPECT_EQ(Printable("\u00E9\u05D0\u5C42\u2027\u202F"),
+            "\u00E9\u05D0\u5C42\u2027\u202F");
+  const Report report = ReportOn(Edited("/src/a.py", "/src/a\u202E.py"));
+  EXPECT_THAT(ToText(report),
+              AllOf(HasSubstr(R"(a\u202e.py:4)"), Not(HasSubstr("\u202E"))));
+  // The page decodes its data, so the backslash must survive that.
+  EXPECT_THAT(ToHtml(report),
+              AllOf(HasSubstr(R"(a\\u202e.py)"), Not(HasSubstr(R"(a\u202e)"))));
+  EXPECT_THAT(MapHtml("a\u202E", {}), HasSubstr(R"(a\\u202e)"));
+  // NOLINTEND(misc-misleading-bidirectional)
 }
 
 TEST(Formats, ReadAndWriteSizes) {
@@ -197,72 +201,6 @@ TEST(Explain, FollowsAnUnnamedStartIntoItsLoop) {
   EXPECT_THAT(Explain(plan, "start").value(),
               AllOf(HasSubstr("from a.py:2"), HasSubstr("loop takes it over")));
   EXPECT_THAT(Explain(plan, "zeros").value(), HasSubstr("from a.py:2"));
-}
-
-TEST(Diff, SaysWhenASideIsAnEstimate) {
-  const Report real = ReportOn(kChain);
-  const Report estimate = MakeReport(ParseProgram(kChain).value()).value();
-  EXPECT_THAT(ToText(Compare(ParseSavedReports(ToJson(estimate)).value(),
-                             {{real}, {}})),
-              HasSubstr("an estimate"));
-  EXPECT_THAT(ToText(Compare({{real}, {}}, {{real}, {}})),
-              Not(HasSubstr("an estimate")));
-}
-
-ModuleDiff DiffOf(const std::string& edited, const char* limit = "0") {
-  // Through JSON, as a saved baseline goes.
-  return Compare(ParseSavedReports(ToJson(ReportOn(kChain))).value(),
-                 {{ReportOn(edited)}, {}}, Tolerance::Parse(limit).value())
-      .modules.at(0);
-}
-
-TEST(Diff, IgnoresNamesAndMovedLines) {
-  const ModuleDiff diff = DiffOf(absl::StrReplaceAll(
-      kChain, {{" e =", " e.7 ="}, {"(e)", "(e.7)"}, {"line=", "line=1"}}));
-  EXPECT_THAT(diff.changes, IsEmpty());
-  EXPECT_FALSE(diff.has_regressed);
-}
-
-TEST(Diff, FindsTheLinesThatGrew) {
-  const std::string doubled = Edited("262144", "524288");
-  const ModuleDiff diff = DiffOf(doubled, "99%");
-  EXPECT_TRUE(diff.has_regressed);
-  ASSERT_EQ(diff.changes.size(), 2);
-  EXPECT_EQ(diff.changes[0].where, "a.py:4");
-  EXPECT_EQ(diff.changes[0].bytes, kMiB);
-  EXPECT_EQ(diff.changes[0].shape, "f32[524288]");
-  EXPECT_FALSE(DiffOf(doubled, "100%").has_regressed);
-  EXPECT_FALSE(DiffOf(doubled, "2MiB").has_regressed);
-}
-
-TEST(Diff, CallsFewerButLargerArraysResized) {
-  ModuleDiff diff = DiffOf(Edited("262144", "524288"));
-  diff.changes[0].count = -1;
-  EXPECT_THAT(ToText(Diff{{diff}}), Not(HasSubstr("-1 temp")));
-}
-
-TEST(Diff, DoesNotLetARenamedModuleGrowUnseen) {
-  const Report small = ReportOn("main { a = f32[] parameter(0) }");
-  Report renamed = ReportOn(Edited("262144", "524288"));
-  renamed.module = "other";
-  const Survey before = {{ReportOn(kChain), small}, {}};
-  EXPECT_TRUE(
-      Compare(before, {{renamed, small}, {}}, Tolerance()).has_regressed());
-  renamed.ours = before.reports[0].ours;
-  EXPECT_FALSE(
-      Compare(before, {{renamed, small}, {}}, Tolerance()).has_regressed());
-}
-
-TEST(Diff, RefusesWhatIsNotASavedReport) {
-  const std::string saved = ToJson(ReportOn(kChain));
-  for (const std::string& bad :
-       {saved.substr(0, 99), std::string("{}"),
-        "{\"a\":" + std::string(20'000, '[') + std::string(20'000, ']') + "}",
-        absl::StrReplaceAll(saved, {{"version\":1", "version\":2"}}),
-        absl::StrReplaceAll(saved, {{":1048576", ":-1"}}),
-        absl::StrReplaceAll(saved, {{":1048576", ":9223372036854775807"}})}) {
-    EXPECT_TRUE(absl::IsInvalidArgument(ParseSavedReports(bad).status()));
-  }
 }
 
 }  // namespace

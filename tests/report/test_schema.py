@@ -25,5 +25,6 @@ def test_schema_describes_every_member(analyze, flags):
     jsonschema.validate(analyze(ROOT / "tests/data/dump", *flags.split()), closed(SCHEMA))
 
 
-def test_first_saved_report_still_fits():
-    jsonschema.validate(json.loads((ROOT / "tests/data/report_v1.json").read_text()), SCHEMA)
+@pytest.mark.parametrize("name", ["report_v1.json", "report_v1_tpu.json"])
+def test_first_saved_reports_still_fit(name):
+    jsonschema.validate(json.loads((ROOT / "tests/data" / name).read_text()), SCHEMA)
