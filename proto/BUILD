@@ -6,6 +6,7 @@ proto_library(
     srcs = [
         "assignment.proto",
         "hlo.proto",
+        "profile.proto",
     ],
 )
 

@@ -44,8 +44,7 @@ absl::StatusOr<pack::Options> ToOptions(const PackFlags& flags) {
 }
 
 absl::StatusOr<pack::Table> ReadTable(const std::string& path) {
-  XLA_LITE_ASSIGN_OR_RETURN(std::string bytes, ReadFile(path));
-  XLA_LITE_ASSIGN_OR_RETURN(bytes, Decompress(std::move(bytes)));
+  XLA_LITE_ASSIGN_OR_RETURN(const std::string bytes, ReadPlainFile(path));
   return pack::ReadCsv(bytes);
 }
 
@@ -133,6 +132,9 @@ absl::Status WriteFiles(const PackFlags& flags, const pack::Table& table,
 
 absl::StatusOr<Exit> RunPack(const PackFlags& flags, Console& console) {
   XLA_LITE_ASSIGN_OR_RETURN(const pack::Options options, ToOptions(flags));
+  XLA_LITE_RETURN_IF_ERROR(CheckOutputs(
+      flags.input.text,
+      {{"--html", flags.html.text}, {"--output", flags.output.text}}));
   const std::string file = NameOfFile(flags.input.text);
   const absl::StatusOr<pack::Table> table = ReadTable(flags.input.text);
   XLA_LITE_RETURN_IF_ERROR(WithContext(table.status(), file));

@@ -9,7 +9,10 @@ cc_library(
         "//proto:hlo_cc_proto",
         "//xla_lite/io/text",
         "//xla_lite/ir",
+        "//xla_lite/verify",
+        "@abseil-cpp//absl/strings:str_format",
         "@protobuf",
+        "@xz//:lzma",
         "@zlib",
     ],
 )

@@ -13,8 +13,16 @@ struct DumpedModule {
   std::string path;  // For LoadProgram().
 };
 
+// Whether ListModules() takes it: a folder, or the file of a profile.
+bool IsFolderOfModules(const std::string& path);
+
+// The files that such a folder stands for: its own, or else those of the last
+// run that the profiler wrote under it.
+absl::StatusOr<std::vector<std::string>> ListInputFiles(
+    const std::string& folder);
+
 // One file per module, sorted by name: its last stage, and the proto rather
-// than the text. Opens no file and enters no subfolder. Fails if the folder
+// than the text. Opens no file but profiles. Fails if the folder
 // cannot be read or holds no module.
 absl::StatusOr<std::vector<DumpedModule>> ListModules(
     const std::string& folder);

@@ -82,6 +82,14 @@ class FieldReader {
   bool ok_ = true;
 };
 
+// The first field with this number, or nothing.
+inline absl::string_view FieldOf(absl::string_view message, int number) {
+  for (FieldReader field(message); field.Next();) {
+    if (field.number() == number) return field.bytes();
+  }
+  return {};
+}
+
 }  // namespace xla_lite
 
 #endif  // XLA_LITE_IO_FIELD_READER_H_

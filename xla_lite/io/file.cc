@@ -1,15 +1,18 @@
 #include "xla_lite/io/file.h"
 
+#include <lzma.h>
 #include <sys/stat.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <system_error>
 
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 #include "xla_lite/base/status.h"
 #include "xla_lite/ir/limits.h"
 
@@ -20,11 +23,17 @@ constexpr size_t kLimit = kMaxFileBytes;
 constexpr size_t kFirstGuess = size_t{64} << 10;
 constexpr size_t kTrustedSize = size_t{256} << 20;
 constexpr absl::string_view kGzipMagic = "\x1F\x8B";
+constexpr absl::string_view kXzMagic = "\xFD\x37zXZ";
+constexpr const char* kSuffixes[] = {".gz", ".xz"};
 constexpr int kGzipWindowBits = 16 + MAX_WBITS;
 
 absl::Status TooLarge(absl::string_view when) {
   return Invalid("the file is larger than the limit of ", kMaxFileBytes >> 30,
                  " GiB", when);
+}
+
+absl::Status NoMemory() {
+  return absl::ResourceExhaustedError("no memory to decompress the file");
 }
 
 absl::Status SystemError() {
@@ -44,9 +53,7 @@ size_t ClaimedSize(absl::string_view gzip) {
 // size of the whole.
 absl::StatusOr<size_t> Inflate(std::string& gzip, std::string& window) {
   z_stream stream{};
-  if (inflateInit2(&stream, kGzipWindowBits) != Z_OK) {
-    return absl::ResourceExhaustedError("no memory to decompress the file");
-  }
+  if (inflateInit2(&stream, kGzipWindowBits) != Z_OK) return NoMemory();
   const std::unique_ptr<z_stream, int (*)(z_stream*)> end(&stream, inflateEnd);
   stream.next_in = reinterpret_cast<Bytef*>(gzip.data());
   stream.avail_in = gzip.size();
@@ -66,6 +73,35 @@ absl::StatusOr<size_t> Inflate(std::string& gzip, std::string& window) {
       return Invalid("the gzip data is truncated or damaged");
     }
   }
+}
+
+absl::StatusOr<std::string> UnpackXz(absl::string_view xz) {
+  lzma_stream stream = LZMA_STREAM_INIT;
+  const std::unique_ptr<lzma_stream, void (*)(lzma_stream*)> end(&stream,
+                                                                 lzma_end);
+  lzma_ret result = lzma_stream_decoder(&stream, kLimit, LZMA_CONCATENATED);
+  stream.next_in = reinterpret_cast<const uint8_t*>(xz.data());
+  stream.avail_in = xz.size();
+  std::string plain;
+  while (result == LZMA_OK) {
+    const size_t size = stream.total_out;
+    // The spare byte passes the limit.
+    if (size == plain.size()) {
+      plain.resize(std::min(std::max(2 * size, kFirstGuess), kLimit) + 1);
+    }
+    stream.next_out = reinterpret_cast<uint8_t*>(&plain[size]);
+    stream.avail_out = plain.size() - size;
+    result = lzma_code(&stream, LZMA_FINISH);
+    if (stream.total_out > kLimit || result == LZMA_MEMLIMIT_ERROR) {
+      return TooLarge(" once decompressed");
+    }
+  }
+  if (result == LZMA_MEM_ERROR) return NoMemory();
+  if (result != LZMA_STREAM_END) {
+    return Invalid("the xz data is truncated or damaged");
+  }
+  plain.resize(stream.total_out);
+  return plain;
 }
 
 }  // namespace
@@ -95,6 +131,7 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
 
 absl::StatusOr<std::string> Decompress(std::string bytes) {
   if (bytes.size() > kLimit) return TooLarge("");
+  if (absl::StartsWith(bytes, kXzMagic)) return UnpackXz(bytes);
   if (!absl::StartsWith(bytes, kGzipMagic)) return bytes;
   // Past a modest size, memory is spent only once the true size is known.
   const size_t claimed = ClaimedSize(bytes);
@@ -106,6 +143,27 @@ absl::StatusOr<std::string> Decompress(std::string bytes) {
   plain.resize(size);
   if (!fitted) XLA_LITE_RETURN_IF_ERROR(Inflate(bytes, plain).status());
   return plain;
+}
+
+absl::StatusOr<std::string> ReadPlainFile(const std::string& path) {
+  XLA_LITE_ASSIGN_OR_RETURN(std::string bytes, ReadFile(path));
+  return Decompress(std::move(bytes));
+}
+
+absl::string_view WithoutCompressionSuffix(absl::string_view path) {
+  for (const char* suffix : kSuffixes) {
+    if (absl::ConsumeSuffix(&path, suffix)) break;
+  }
+  return path;
+}
+
+std::optional<std::string> ExistingForm(const std::string& path) {
+  std::error_code ignored;
+  if (std::filesystem::exists(path, ignored)) return path;
+  for (const char* suffix : kSuffixes) {
+    if (std::filesystem::exists(path + suffix, ignored)) return path + suffix;
+  }
+  return std::nullopt;
 }
 
 }  // namespace xla_lite

@@ -14,8 +14,11 @@
 #include "xla_lite/io/detect_backend.h"
 #include "xla_lite/io/dump_folder.h"
 #include "xla_lite/io/dump_name.h"
+#include "xla_lite/io/entry.h"
 #include "xla_lite/io/file.h"
 #include "xla_lite/io/module_proto_reader.h"
+#include "xla_lite/io/plan_coverage.h"
+#include "xla_lite/io/profile.h"
 #include "xla_lite/io/text/assignment_parser.h"
 #include "xla_lite/io/text/parser.h"
 
@@ -54,49 +57,87 @@ absl::string_view Lookalike(absl::string_view head) {
   return "";
 }
 
-absl::StatusOr<Program> ParseProto(std::string bytes) {
-  const auto kept = std::make_shared<const std::string>(std::move(bytes));
-  XLA_LITE_ASSIGN_OR_RETURN(const ProtoParts parts, SplitProto(*kept));
-  XLA_LITE_ASSIGN_OR_RETURN(Module module, ReadModuleProto(parts.module, kept));
+// Whether a log holds one of the messages of XLA's runtimes and compilers.
+bool ReportsOutOfMemory(absl::string_view text) {
+  for (const char* sign :
+       {"RESOURCE_EXHAUSTED", "Resource exhausted", "ResourceExhaustedError",
+        "Out of memory", "out of memory", "OUT_OF_MEMORY",
+        "OOM when allocating", "Failed to allocate request for"}) {
+    if (absl::StrContains(text, sign)) return true;
+  }
+  return false;
+}
+
+// A program while its module may still change.
+struct Draft {
+  std::shared_ptr<Module> module;
   Program program;
-  program.module = std::make_shared<const Module>(std::move(module));
-  program.module_proto = parts.module;
-  if (parts.assignment.empty()) return program;
+};
+
+Draft DraftOf(Module module) {
+  Draft draft{std::make_shared<Module>(std::move(module)), {}};
+  draft.program.module = draft.module;
+  return draft;
+}
+
+absl::StatusOr<Draft> ParseProto(std::string bytes) {
+  const auto kept = std::make_shared<const std::string>(std::move(bytes));
+  const absl::StatusOr<ProtoParts> parts = SplitProto(*kept);
+  if (!parts.ok()) {
+    if (!ParseProfile(*kept).ok()) return parts.status();
+    return Invalid(
+        "this is a profile; give its file, under a name that ends "
+        "in .xplane.pb");
+  }
+  XLA_LITE_ASSIGN_OR_RETURN(Module module,
+                            ReadModuleProto(parts->module, kept));
+  Draft draft = DraftOf(std::move(module));
+  Program& program = draft.program;
+  program.module_proto = parts->module;
+  if (parts->assignment.empty()) return draft;
   XLA_LITE_ASSIGN_OR_RETURN(
       StoredAssignment stored,
-      ReadAssignmentProto(*program.module, parts.assignment));
+      ReadAssignmentProto(*program.module, parts->assignment));
   program.assignment = std::move(stored.assignment);
   program.assignment_is_ours = stored.is_ours;
   program.assignment_alignment = stored.alignment;
   program.backend = stored.backend;
   program.is_unoptimized = stored.is_estimate;
-  return program;
+  return draft;
 }
 
-absl::StatusOr<Program> ParseText(std::string text,
-                                  const TextOptions& options = {}) {
+absl::StatusOr<Draft> ParseText(std::string text, const TextOptions& options) {
   XLA_LITE_ASSIGN_OR_RETURN(Module module,
                             ParseHloText(std::move(text), options));
-  Program program;
-  program.module = std::make_shared<const Module>(std::move(module));
-  return program;
+  return DraftOf(std::move(module));
 }
 
-absl::StatusOr<Program> ParseAnyForm(std::string packed) {
+absl::StatusOr<Draft> ParseAnyForm(std::string packed,
+                                   const std::string& name) {
   XLA_LITE_ASSIGN_OR_RETURN(std::string bytes, Decompress(std::move(packed)));
   const absl::string_view head = absl::string_view(bytes).substr(0, kHeadBytes);
-  const absl::string_view lookalike = Lookalike(head);
-  const bool is_text =
-      !head.empty() && !IsBinary(head) && !SplitProto(bytes).ok();
-  absl::StatusOr<Program> program =
-      is_text ? ParseText(std::move(bytes)) : ParseProto(std::move(bytes));
-  if (!program.ok() && !lookalike.empty()) return Invalid(lookalike);
-  return program;
+  const bool is_proto = SplitProto(bytes).ok();
+  absl::string_view lookalike = Lookalike(head);
+  // A log may hold the colors of a terminal, so it need not count as text.
+  if (!is_proto && !absl::StartsWith(head, "HloModule") &&
+      ReportsOutOfMemory(bytes)) {
+    lookalike =
+        "this is an out-of-memory error, not HLO; run the program again with "
+        "XLA_FLAGS=--xla_dump_to=DIR, and give DIR. XLA dumps each module "
+        "before it runs, so the one that fails will be there";
+  }
+  const bool is_text = !head.empty() && !IsBinary(head) && !is_proto;
+  const bool is_dumped = DumpName(name).stage != Stage::kNone;
+  absl::StatusOr<Draft> draft =
+      is_text ? ParseText(std::move(bytes), {.is_dumped = is_dumped})
+              : ParseProto(std::move(bytes));
+  if (!draft.ok() && !lookalike.empty()) return Invalid(lookalike);
+  return draft;
 }
 
 bool IsUnoptimized(const Program& program, Stage stage) {
   if (stage == Stage::kAfter || program.assignment) return false;
-  if (stage != Stage::kNone) return true;
+  if (stage > Stage::kSnapshot) return true;
   const auto is_fusion = [](const Instruction& instruction) {
     return instruction.opcode == Opcode::kFusion;
   };
@@ -104,15 +145,37 @@ bool IsUnoptimized(const Program& program, Stage stage) {
          absl::c_none_of(program.module->instructions(), is_fusion);
 }
 
-void Classify(Program& program, const std::string& path) {
+// Settles the backend and the stage, and what the header leaves to them.
+absl::StatusOr<Program> Finish(Draft draft, const std::string& path,
+                               Backend fallback = Backend::kUnknown) {
+  auto& [module, program] = draft;
   const DumpName name(path);
   program.path = path;
   // A plan of ours records its backend, even if unknown, and its stage.
-  if (program.assignment_is_ours) return;
-  program.is_unoptimized = IsUnoptimized(program, name.stage);
-  program.backend = name.backend != Backend::kUnknown
-                        ? name.backend
-                        : DetectBackend(*program.module);
+  if (!program.assignment_is_ours) {
+    program.is_unoptimized = IsUnoptimized(program, name.stage);
+    program.backend = name.backend != Backend::kUnknown
+                          ? name.backend
+                          : DetectBackend(*module);
+    if (program.backend == Backend::kUnknown) program.backend = fallback;
+  }
+  XLA_LITE_RETURN_IF_ERROR(CheckDonors(*module));
+  // Such a header was written for an earlier form of the module.
+  if (module->entry_layout.size() !=
+      (*module)[module->entry].parameters.size() + 1) {
+    module->entry_layout.clear();
+  }
+  // XLA pairs donors after partitioning and before scheduling.
+  if (!program.assignment && !module->schedule && name.stage != Stage::kAfter &&
+      !module->has_shardings) {
+    PairDonors(*module);
+  }
+  // A CPU has one kind of memory and no tiles, whatever the header says.
+  if (program.backend != Backend::kCpu) {
+    XLA_LITE_RETURN_IF_ERROR(ApplyEntryLayout(
+        *module, program.assignment ? &*program.assignment : nullptr));
+  }
+  return std::move(program);
 }
 
 // Points to the module's own file, if `path` is some other file of a dump.
@@ -124,7 +187,7 @@ absl::Status Redirect(const std::string& path, const absl::Status& failure) {
       ListModules(file.has_parent_path() ? file.parent_path() : ".");
   for (const DumpedModule& module :
        modules.value_or(std::vector<DumpedModule>())) {
-    if (DumpName(module.path).stage != Stage::kNone &&
+    if (DumpName(module.path).stage != Stage::kNone && module.path != path &&
         absl::StartsWith(file.filename().native(), module.name + ".")) {
       return Invalid("this file of the dump holds no module; use ",
                      module.path);
@@ -135,60 +198,65 @@ absl::Status Redirect(const std::string& path, const absl::Status& failure) {
                  "name ends in after_optimizations.txt or .hlo.pb");
 }
 
-// The file `path`, or else its gzipped form, if either exists.
-std::optional<std::string> Existing(const std::string& path) {
-  std::error_code ignored;
-  for (const std::string& form : {path, path + ".gz"}) {
-    if (fs::exists(form, ignored)) return form;
-  }
-  return std::nullopt;
-}
-
-absl::StatusOr<std::string> ReadPlain(const std::string& path) {
-  XLA_LITE_ASSIGN_OR_RETURN(std::string bytes, ReadFile(path));
-  return Decompress(std::move(bytes));
-}
-
 absl::Status ReadAssignmentBeside(const std::string& path, Program& program) {
   const std::string stem =
       absl::StrCat(DumpName(path).stem, "-buffer-assignment");
-  const std::optional<std::string> beside = Existing(stem + ".txt");
+  const std::optional<std::string> beside = ExistingForm(stem + ".txt");
   if (!beside) return absl::OkStatus();
   const auto read_values = [&]() -> absl::StatusOr<std::string> {
-    const std::optional<std::string> values = Existing(stem + "-values.txt");
-    return values ? ReadPlain(*values) : std::string();
+    const std::optional<std::string> values =
+        ExistingForm(stem + "-values.txt");
+    return values ? ReadPlainFile(*values) : std::string();
   };
   const auto read = [&]() -> absl::Status {
-    XLA_LITE_ASSIGN_OR_RETURN(const std::string text, ReadPlain(*beside));
+    XLA_LITE_ASSIGN_OR_RETURN(const std::string text, ReadPlainFile(*beside));
     XLA_LITE_ASSIGN_OR_RETURN(
         program.assignment,
         ParseAssignmentText(*program.module, text, read_values));
-    return absl::OkStatus();
+    return CheckPlanCovers(*program.module, *program.assignment);
   };
   return WithContext(read(), absl::StrCat("XLA's plan in ", *beside));
 }
 
 // Only XLA's plan shows whether some collectives are shorthand, so one that
 // does not fit the usual reading is tried on the other.
-absl::Status AttachAssignment(const std::string& path, Program& program) {
-  absl::Status status = ReadAssignmentBeside(path, program);
+absl::Status AttachAssignment(const std::string& path, Draft& draft) {
+  absl::Status status = ReadAssignmentBeside(path, draft.program);
   if (status.ok()) return status;
-  absl::StatusOr<Program> other =
-      ParseText(ReadPlain(path).value_or(""), {.prefers_shorthand = true});
-  if (!other.ok() || !ReadAssignmentBeside(path, *other).ok()) return status;
-  program = *std::move(other);
+  absl::StatusOr<Draft> other =
+      ParseText(ReadPlainFile(path).value_or(""), {.prefers_shorthand = true});
+  if (!other.ok() || !ReadAssignmentBeside(path, other->program).ok())
+    return status;
+  draft = *std::move(other);
   return absl::OkStatus();
 }
 
-absl::StatusOr<Program> Load(const std::string& path) {
-  XLA_LITE_ASSIGN_OR_RETURN(std::string bytes, ReadFile(path));
-  absl::StatusOr<Program> program = ParseAnyForm(std::move(bytes));
-  if (!program.ok()) return Redirect(path, program.status());
-  if (program->module_proto.empty() && path != "-") {
-    XLA_LITE_RETURN_IF_ERROR(AttachAssignment(path, *program));
+absl::StatusOr<Program> LoadFromProfile(const std::string& file,
+                                        const std::string& path) {
+  XLA_LITE_ASSIGN_OR_RETURN(const auto profile, LoadProfile(file));
+  const auto found = profile->modules.find(path.substr(file.size() + 1));
+  if (found == profile->modules.end()) {
+    return Invalid("the profile holds no such module");
   }
-  Classify(*program, path);
-  return program;
+  XLA_LITE_ASSIGN_OR_RETURN(Draft draft, ParseProto(found->second));
+  return Finish(std::move(draft), path, profile->backend);
+}
+
+absl::StatusOr<Program> Load(const std::string& path) {
+  if (const absl::string_view file = ProfileHolding(path); !file.empty()) {
+    return LoadFromProfile(std::string(file), path);
+  }
+  if (IsProfileName(path)) {
+    return Invalid(
+        "a profile is a folder of modules; ListModules() gives their paths");
+  }
+  XLA_LITE_ASSIGN_OR_RETURN(std::string bytes, ReadFile(path));
+  absl::StatusOr<Draft> draft = ParseAnyForm(std::move(bytes), path);
+  if (!draft.ok()) return Redirect(path, draft.status());
+  if (draft->program.module_proto.empty() && path != "-") {
+    XLA_LITE_RETURN_IF_ERROR(AttachAssignment(path, *draft));
+  }
+  return Finish(*std::move(draft), path);
 }
 
 }  // namespace
@@ -201,8 +269,9 @@ absl::StatusOr<Program> LoadProgram(const std::string& path) {
 
 absl::StatusOr<Program> ParseProgram(std::string bytes,
                                      const std::string& name) {
-  absl::StatusOr<Program> program = ParseAnyForm(std::move(bytes));
-  if (program.ok()) Classify(*program, name);
+  absl::StatusOr<Draft> draft = ParseAnyForm(std::move(bytes), name);
+  absl::StatusOr<Program> program =
+      draft.ok() ? Finish(*std::move(draft), name) : draft.status();
   if (program.ok() || name.empty()) return program;
   return WithContext(program.status(), name);
 }

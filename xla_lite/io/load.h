@@ -9,9 +9,9 @@
 
 namespace xla_lite {
 
-// Reads HLO text or any of the proto containers, plain or gzipped; "-" is
-// standard input. A text dump's assignment is read from the file beside it.
-// Errors name the file.
+// Reads HLO text or any of the proto containers, compressed or not; "-" is
+// standard input, and ListModules() gives paths into a profile. A text dump's
+// assignment is read from the file beside it. Errors name the file.
 absl::StatusOr<Program> LoadProgram(const std::string& path);
 
 // The same from memory. `name`, if it is a dump's file name, tells the backend

@@ -57,9 +57,11 @@ class ModuleReader {
     }
     const auto entry = computation_ids_.find(entry_id_);
     if (entry == computation_ids_.end()) {
-      return Invalid("the entry computation's id ", entry_id_, " is dangling");
+      return Invalid("the entry computation's id ", entry_id_,
+                     " is dangling; is the file cut short?");
     }
     module_.entry = entry->second;
+    XLA_LITE_RETURN_IF_ERROR(ReadEntry(bytes));
     XLA_LITE_RETURN_IF_ERROR(Validate(module_));
     return std::move(module_);
   }
@@ -85,6 +87,9 @@ class ModuleReader {
         case wire::Module::kInputOutputAliasFieldNumber:
           XLA_LITE_RETURN_IF_ERROR(ReadDonations(field.bytes()));
           break;
+        case wire::Module::kBufferDonorFieldNumber:
+          XLA_LITE_RETURN_IF_ERROR(ReadDonors(field.bytes(), module_));
+          break;
         case wire::Module::kStackFrameIndexFieldNumber:
           XLA_LITE_RETURN_IF_ERROR(ReadStackFrames(field.bytes(), module_));
           break;
@@ -97,6 +102,28 @@ class ModuleReader {
       }
     }
     return field.ok() ? absl::OkStatus() : Damaged("the module");
+  }
+
+  absl::Status ReadEntry(absl::string_view bytes) {
+    // A cut between two computations loses the entry's id, which then reads 0.
+    const absl::string_view name =
+        FieldOf(bytes, wire::Module::kEntryComputationNameFieldNumber);
+    if (entry_id_ == 0 && !name.empty() &&
+        name != module_[module_.entry].name) {
+      return Damaged("the entry computation");
+    }
+    const absl::string_view signature =
+        FieldOf(bytes, wire::Module::kHostProgramShapeFieldNumber);
+    // The parameters come first on the wire, as in `entry_layout`.
+    for (FieldReader field(signature); field.Next();) {
+      if (field.number() > wire::ProgramShape::kResultFieldNumber ||
+          field.bytes().empty()) {
+        continue;
+      }
+      XLA_LITE_ASSIGN_OR_RETURN(module_.entry_layout.emplace_back(),
+                                InternShape(field.bytes()));
+    }
+    return absl::OkStatus();
   }
 
   absl::Status IndexSchedule(absl::string_view bytes) {

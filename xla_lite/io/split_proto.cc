@@ -7,14 +7,6 @@
 namespace xla_lite {
 namespace {
 
-// The first field with this number, or nothing.
-absl::string_view FieldOf(absl::string_view message, int number) {
-  for (FieldReader field(message); field.Next();) {
-    if (field.number() == number) return field.bytes();
-  }
-  return {};
-}
-
 // The containers have no magic number. Only in a module does field 3 lead,
 // through field 2, to something with an opcode and a shape.
 bool IsModule(absl::string_view message) {
@@ -44,7 +36,9 @@ absl::StatusOr<ProtoParts> SplitProto(absl::string_view bytes) {
     const absl::string_view module =
         FieldOf(hlo, wire::Hlo::kModuleFieldNumber);
     if (!IsModule(module)) continue;
-    if (!IsWhole(hlo)) return Damaged("what follows the module");
+    if (!IsWhole(hlo) || !IsWhole(bytes)) {
+      return Damaged("what follows the module");
+    }
     return ProtoParts{module, FieldOf(hlo, wire::Hlo::kAssignmentFieldNumber)};
   }
   // All three begin with field 1, which a cut leaves short.

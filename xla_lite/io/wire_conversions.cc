@@ -33,6 +33,10 @@ Layout ToLayout(const wire::Layout& proto) {
   for (const auto& tile : proto.tiles()) {
     layout.tiles.push_back(ListOf<Dimensions>(tile.dimensions()));
   }
+  for (const auto& split : proto.splits()) {
+    layout.splits.push_back(
+        {split.dimension(), ListOf<Dimensions>(split.indices())});
+  }
   return layout;
 }
 
@@ -104,6 +108,20 @@ absl::StatusOr<Alias> ReadAlias(absl::string_view bytes) {
   if (!Parse(bytes, proto)) return Damaged("an alias");
   return Alias{ListOf<ShapeIndex>(proto.output_index()), proto.input(),
                ListOf<ShapeIndex>(proto.input_index())};
+}
+
+absl::Status ReadDonors(absl::string_view bytes, Module& module) {
+  for (FieldReader entry(bytes); entry.Next() || !entry.ok();) {
+    wire::Donors::Entry proto;
+    if (!entry.ok() || !Parse(entry.bytes(), proto))
+      return Damaged("buffer_donor");
+    module.donors.push_back(
+        {proto.parameter(), ListOf<ShapeIndex>(proto.index())});
+    if (std::ssize(module.donors) > kMaxShapeNodes) {
+      return Invalid("more than the limit of ", kMaxShapeNodes, " donors");
+    }
+  }
+  return absl::OkStatus();
 }
 
 absl::Status ReadStackFrames(absl::string_view bytes, Module& module) {

@@ -12,6 +12,7 @@ absl::Status Damaged(absl::string_view what);
 
 absl::StatusOr<Shape> ReadShape(absl::string_view bytes);
 absl::StatusOr<Alias> ReadAlias(absl::string_view bytes);
+absl::Status ReadDonors(absl::string_view bytes, Module& module);
 absl::Status ReadStackFrames(absl::string_view bytes, Module& module);
 
 // Whether a sharding splits some array over devices.

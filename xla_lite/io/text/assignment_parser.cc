@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "xla_lite/base/status.h"
 #include "xla_lite/io/text/hidden_names.h"
 #include "xla_lite/io/text/scanner.h"
@@ -12,6 +13,9 @@
 namespace xla_lite {
 namespace text {
 namespace {
+
+constexpr char kOtherCompilation[] =
+    "; are the two files from the same compilation?";
 
 // A name that two instructions have maps to neither.
 InstructionsByName IndexUnfused(const Module& module) {
@@ -30,7 +34,11 @@ InstructionsByName IndexUnfused(const Module& module) {
 class AssignmentParser {
  public:
   AssignmentParser(const Module& module, const std::string& text)
-      : module_(module), in_(text), names_(IndexUnfused(module)) {}
+      : module_(module),
+        text_(text),
+        in_(text),
+        names_(IndexUnfused(module)),
+        spellings_(module.shapes().size()) {}
 
   absl::StatusOr<Assignment> Run(
       absl::FunctionRef<absl::StatusOr<std::string>()> read_values) && {
@@ -40,6 +48,9 @@ class AssignmentParser {
         in_.AtEnd() || in_.AcceptWord("Total") || in_.AcceptWord("Used");
     if (!is_whole || assignment_.allocations.empty()) {
       in_.FailExpecting("an allocation");
+    }
+    if (!in_.ok() && !absl::EndsWith(text_, "\n")) {
+      return Invalid(in_.status().message(), "; is the file cut short?");
     }
     XLA_LITE_RETURN_IF_ERROR(in_.status());
     if (!hidden_.empty()) {
@@ -123,10 +134,10 @@ class AssignmentParser {
     const char* shape = in_.Mark();
     SkipShape(in_);
     if (!in_.ok()) return;
+    value.shape = in_.Since(shape);
     if (std::ssize(assignment_.placements) == kMaxPositions) FailTooMany();
     assignment_.placements.push_back(placement);
     if (!names_.contains(value.name)) {
-      value.shape = in_.Since(shape);
       hidden_.push_back(std::move(value));
       if (std::ssize(hidden_) > kMaxShapeNodes) Place(hidden_.front());
     } else {
@@ -156,15 +167,26 @@ class AssignmentParser {
     const auto found = names_.find(value.name);
     if (found == names_.end() || !found->second.valid()) {
       return in_.Fail(value.name.data(),
-                      "this is not one unfused instruction of the module; are "
-                      "the two files from the same compilation?");
+                      "this is not one unfused instruction of the module",
+                      kOtherCompilation);
     }
     Placement& placement = assignment_.placements[value.placement];
     placement.position = At(value.name.data(), found->second, value.index);
+    CheckShape(value, module_.shape_id(placement.position));
     Allocation& allocation =
         assignment_.allocations[placement.slice.allocation];
     allocation.is_tuple |=
         !allocation.is_temp() && module_.shape(placement.position).IsTuple();
+  }
+
+  // One program compiled for other sizes gives its instructions the same names.
+  void CheckShape(const NamedValue& value, ShapeId id) {
+    if (!module_[id].IsArray() || absl::StartsWith(value.shape, "b(")) return;
+    std::string& spelling = spellings_[id];
+    if (spelling.empty()) spelling = module_[id].ToString(false);
+    if (absl::StartsWith(value.shape, spelling)) return;
+    in_.Fail(value.name.data(), "the module gives this the shape ", spelling,
+             kOtherCompilation);
   }
 
   Position At(const char* mark, InstructionId id, const ShapeIndex& index) {
@@ -180,8 +202,10 @@ class AssignmentParser {
   }
 
   const Module& module_;
+  absl::string_view text_;
   Scanner in_;
   InstructionsByName names_;
+  IdVector<ShapeId, std::string> spellings_;  // Made when first needed.
   Assignment assignment_;
   std::vector<NamedValue> hidden_;
   int64_t total_bytes_ = 0;

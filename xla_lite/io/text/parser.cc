@@ -5,6 +5,8 @@
 #include <memory>
 #include <utility>
 
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "xla_lite/base/status.h"
 #include "xla_lite/io/text/computation_parser.h"
@@ -75,10 +77,49 @@ std::vector<InstructionId> OrderOf(const Module& module,
   return order;
 }
 
-void ParseModule(Source& in) {
+// Whether a computation takes and returns the arrays that the header lists.
+bool FitsHeader(const Module& module, const Computation& computation) {
+  const auto fits = [&](InstructionId id, ShapeId declared) {
+    return module.shape(id).ToString(false) == module[declared].ToString(false);
+  };
+  const auto declared = absl::MakeConstSpan(module.entry_layout);
+  return fits(computation.root, declared.back()) &&
+         absl::c_equal(computation.parameters,
+                       declared.first(declared.size() - 1), fits);
+}
+
+// Without ENTRY, the last computation is meant. But XLA prints the entry last,
+// so a dump that is cut between computations reads the same way. The header's
+// layout tells them apart: it fits another computation, or fits a callee of the
+// entry by chance, which XLA's own spelling then gives away.
+void ChooseEntry(Source& in, const char* last, const TextOptions& options) {
+  Module& module = in.module;
+  module.entry = ComputationId(std::ssize(module.computations()) - 1);
+  if (module.entry_layout.empty()) return;
+  const absl::string_view name = module[module.entry].name;
+  const bool is_printed =
+      options.is_dumped || ((*last == '%' || absl::StrContains(name, '.')) &&
+                            !absl::StartsWith(name, "main"));
+  if (is_printed || !FitsHeader(module, module[module.entry])) {
+    in.Fail(in.Mark(),
+            "expected the ENTRY computation that the header describes");
+  }
+}
+
+// A whole module closes every brace, and ends with one.
+bool SeemsCut(absl::string_view text, const Module& module) {
+  return absl::StartsWith(text, "HloModule") &&
+         (absl::c_count(text, '{') > absl::c_count(text, '}') ||
+          !absl::EndsWith(absl::StripTrailingAsciiWhitespace(text), "}") ||
+          (!module.entry_layout.empty() && !absl::StrContains(text, "ENTRY")));
+}
+
+void ParseModule(Source& in, const TextOptions& options) {
   Module& module = in.module;
   ParsePreamble(in);
+  const char* last = nullptr;
   do {
+    last = in.Mark();
     if (!module.entry.valid() && AtInstruction(in)) {
       ParseFragment(in, "fragment");
     } else {
@@ -86,9 +127,7 @@ void ParseModule(Source& in) {
     }
   } while (!in.AtEnd());
   if (!in.ok()) return;
-  if (!module.entry.valid()) {
-    module.entry = ComputationId(std::ssize(module.computations()) - 1);
-  }
+  if (!module.entry.valid()) ChooseEntry(in, last, options);
   if (module.name.empty()) module.name = std::string(module[module.entry].name);
   if (!module.schedule) return;
   for (const Computation& computation : module.computations()) {
@@ -131,7 +170,10 @@ absl::StatusOr<Module> ParseHloText(std::string text,
   in.module.Reserve(
       std::min<size_t>(kept->size() / kShortLine, kMaxInstructions));
   in.module.KeepAlive(kept);
-  text::ParseModule(in);
+  text::ParseModule(in, options);
+  if (!in.ok() && text::SeemsCut(*kept, in.module)) {
+    return Invalid(in.status().message(), "; is the file cut short?");
+  }
   XLA_LITE_RETURN_IF_ERROR(in.status());
   if (const absl::Status status = Validate(in.module); !status.ok()) {
     return text::Locate(status, *kept, in);

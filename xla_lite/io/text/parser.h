@@ -12,6 +12,8 @@ struct TextOptions {
   // An all-gather-start or collective-permute-start of several operands is
   // spelled alike as the native opcode and as shorthand for an async-start.
   bool prefers_shorthand = false;
+  // Whether the file's name says that XLA wrote it, and so marked its ENTRY.
+  bool is_dumped = false;
 };
 
 // Reads and validates HLO text: a whole module, computations without a header,

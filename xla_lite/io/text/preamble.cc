@@ -2,10 +2,38 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "xla_lite/io/text/shape_parser.h"
 #include "xla_lite/ir/limits.h"
 
 namespace xla_lite::text {
 namespace {
+
+// "{ (0, {}), (1, {2}) }".
+void ParseDonors(Source& in) {
+  in.List('{', '}', [&] {
+    in.CountReferences(sizeof(Donor) / sizeof(InstructionId));
+    Donor& donor = in.module.donors.emplace_back();
+    in.Expect('(');
+    donor.parameter = in.Integer();
+    in.Expect(',');
+    donor.index = in.Index();
+    in.Expect(')');
+  });
+}
+
+// "{(parameter, ...)->result}".
+void ParseEntryLayout(Source& in) {
+  std::vector<ShapeId>& shapes = in.module.entry_layout;
+  shapes.clear();
+  in.Expect('{');
+  in.List('(', ')', [&] {
+    in.CountReferences();
+    shapes.push_back(ParseShape(in));
+  });
+  if (!in.Accept("->")) in.FailExpecting("'->'");
+  shapes.push_back(ParseShape(in));
+  in.Expect('}');
+}
 
 void ParseHeader(Source& in) {
   in.module.name = std::string(in.Name("the module's name"));
@@ -17,6 +45,10 @@ void ParseHeader(Source& in) {
       if (in.Boolean()) in.module.schedule.emplace();
     } else if (key == "input_output_alias") {
       ParseAliases(in, in.module.aliases);
+    } else if (key == "buffer_donor") {
+      ParseDonors(in);
+    } else if (key == "entry_computation_layout") {
+      ParseEntryLayout(in);
     } else if (key == "frontend_attributes") {
       in.module.has_pass_attribute =
           absl::StrContains(in.SkipValue(), Module::kPassAttribute);

@@ -40,6 +40,20 @@ void ParseTiles(Scanner& in, Layout& layout) {
   }
 }
 
+// "(0:512,768)", once for each dimension that is split.
+void ParseSplits(Scanner& in, Layout& layout) {
+  int numbers = 0;
+  while (in.Accept('(')) {
+    Split& split = layout.splits.emplace_back();
+    split.dimension = in.Integer();
+    in.List(':', ')', [&] {
+      split.indices.push_back(in.Integer());
+      if (++numbers > kMaxRank) in.FailExpecting("fewer splits");
+    });
+    if (++numbers > kMaxRank) in.FailExpecting("fewer splits");
+  }
+}
+
 // What follows the colon.
 void ParseLayoutParts(Scanner& in, Layout& layout) {
   while (in.ok() && in.Peek() != '}') {
@@ -47,6 +61,8 @@ void ParseLayoutParts(Scanner& in, Layout& layout) {
         in.Accept('#') || in.Accept('*') ? "" : in.Name("a layout attribute");
     if (part == "T") {
       ParseTiles(in, layout);
+    } else if (part == "SC") {
+      ParseSplits(in, layout);
     } else if (part == "L") {
       layout.tail_padding = ParenthesizedInteger(in);
     } else if (part == "E") {

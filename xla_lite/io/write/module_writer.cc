@@ -56,6 +56,7 @@ class Writer {
                             ? FieldsExcept(program_.module_proto,
                                            {wire::Module::kScheduleFieldNumber})
                             : Rebuild();
+    UpdateDonations(bytes);
     AppendField(wire::Module::kScheduleFieldNumber, WriteSchedule(schedule),
                 bytes);
     return {std::move(bytes), std::move(ids_)};
@@ -83,6 +84,23 @@ class Writer {
     }
     absl::c_sort(unfused);
     return absl::c_adjacent_find(unfused) == unfused.end();
+  }
+
+  // Pairing donors, or a trial donation, adds aliases that the input lacks.
+  void UpdateDonations(std::string& bytes) const {
+    using Field = wire::Module;
+    size_t aliases = 0;
+    for (FieldReader entry(FieldOf(bytes, Field::kInputOutputAliasFieldNumber));
+         entry.Next();) {
+      ++aliases;
+    }
+    if (!program_.module_proto.empty() && aliases == module_.aliases.size())
+      return;
+    bytes = FieldsExcept(bytes, {Field::kInputOutputAliasFieldNumber,
+                                 Field::kBufferDonorFieldNumber});
+    wire::Module proto;
+    WriteDonations(module_, proto);
+    proto.AppendToString(&bytes);
   }
 
   void Renumber() {
@@ -143,13 +161,8 @@ class Writer {
     const bool is_new = program_.module_proto.empty();
     if (is_new) {
       proto.set_name(module_.name);
-      WriteSignature(module_, module_.entry,
-                     *proto.mutable_host_program_shape());
+      WriteEntryLayout(module_, *proto.mutable_host_program_shape());
       WriteStackFrames(module_, *proto.mutable_stack_frame_index());
-    }
-    if (is_new || module_.aliases.size() != program_.module->aliases.size()) {
-      bytes = FieldsExcept(bytes, {Field::kInputOutputAliasFieldNumber});
-      WriteDonations(module_, *proto.mutable_input_output_alias());
     }
     bytes.append(proto.SerializeAsString());
     for (ComputationId id : computation_ids_.ids()) {

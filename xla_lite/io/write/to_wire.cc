@@ -29,6 +29,11 @@ void WriteShape(const Shape& shape, wire::Shape& proto) {
   for (const Dimensions& tile : layout.tiles) {
     Assign(tile, layout_proto.add_tiles()->mutable_dimensions());
   }
+  for (const Split& split : layout.splits) {
+    wire::Layout::Split& split_proto = *layout_proto.add_splits();
+    split_proto.set_dimension(split.dimension);
+    Assign(split.indices, split_proto.mutable_indices());
+  }
   layout_proto.set_element_size_in_bits(layout.element_bits);
   layout_proto.set_memory_space(layout.memory_space);
   layout_proto.set_tail_padding_alignment_in_elements(layout.tail_padding);
@@ -90,12 +95,29 @@ void WriteSignature(const Module& module, ComputationId id,
   WriteShape(module.shape(module[id].root), *proto.mutable_result());
 }
 
-void WriteDonations(const Module& module, wire::Donations& proto) {
+void WriteEntryLayout(const Module& module, wire::ProgramShape& proto) {
+  WriteSignature(module, module.entry, proto);
+  if (std::ssize(module.entry_layout) != proto.parameters_size() + 1) return;
+  for (int i = 0; i <= proto.parameters_size(); ++i) {
+    wire::Shape& shape = i < proto.parameters_size()
+                             ? *proto.mutable_parameters(i)
+                             : *proto.mutable_result();
+    shape.Clear();
+    WriteShape(module[module.entry_layout[i]], shape);
+  }
+}
+
+void WriteDonations(const Module& module, wire::Module& proto) {
   constexpr int kMayAlias = 1;
   for (const Alias& alias : module.aliases) {
-    wire::Alias& entry = *proto.add_entries();
+    wire::Alias& entry = *proto.mutable_input_output_alias()->add_entries();
     WriteAlias(alias, entry);
     entry.set_kind(kMayAlias);
+  }
+  for (const Donor& donor : module.donors) {
+    wire::Donors::Entry& entry = *proto.mutable_buffer_donor()->add_entries();
+    entry.set_parameter(donor.parameter);
+    Assign(donor.index, entry.mutable_index());
   }
 }
 

@@ -12,7 +12,9 @@ void WriteAttributes(const Module& module, InstructionId id,
                      wire::Instruction& proto);
 void WriteSignature(const Module& module, ComputationId id,
                     wire::ProgramShape& proto);
-void WriteDonations(const Module& module, wire::Donations& proto);
+void WriteEntryLayout(const Module& module, wire::ProgramShape& proto);
+// Both the aliases and the donors.
+void WriteDonations(const Module& module, wire::Module& proto);
 void WriteStackFrames(const Module& module, wire::StackFrameIndex& proto);
 
 }  // namespace xla_lite
