@@ -1,11 +1,8 @@
-#include <filesystem>
 #include <memory>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/match.h"
 #include "tools/commands.h"
 #include "tools/plan_flags.h"
-#include "xla_lite/io/dump_name.h"
 #include "xla_lite/io/output_file.h"
 #include "xla_lite/io/write/plan_writer.h"
 #include "xla_lite/report/html.h"
@@ -44,37 +41,6 @@ absl::StatusOr<Exit> AnalyzeFolder(const AnalyzeFlags& flags,
              : Exit::kCheckFailed;
 }
 
-// Whether both name one file, which need not exist yet.
-bool IsSameFile(const std::string& a, const std::string& b) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  return fs::equivalent(a, b, ignored) ||
-         fs::absolute(a, ignored).lexically_normal() ==
-             fs::absolute(b, ignored).lexically_normal();
-}
-
-absl::Status CheckOutputs(const AnalyzeFlags& flags, const std::string& input) {
-  for (const std::string& path : {flags.html.text, flags.output.text}) {
-    if (path.empty()) continue;
-    if (path == "-") {
-      return Invalid("standard output takes the report; name a file, not -");
-    }
-    if (IsSameFile(input, path)) {
-      return Invalid(path, " is the input; write to another file");
-    }
-    const DumpName name(path);
-    if (name.is_companion && name.format == DumpName::Format::kTxt &&
-        absl::StartsWith(name.module, DumpName(input).module)) {
-      return Invalid(path, " is part of the dump; write to another file");
-    }
-  }
-  if (!flags.html.text.empty() && !flags.output.text.empty() &&
-      IsSameFile(flags.html.text, flags.output.text)) {
-    return Invalid("--html and --output name the same file");
-  }
-  return absl::OkStatus();
-}
-
 absl::Status WriteFiles(const AnalyzeFlags& flags, const Program& program,
                         const Plan& ours, const Report& report) {
   if (!flags.output.text.empty()) {
@@ -89,7 +55,9 @@ absl::Status WriteFiles(const AnalyzeFlags& flags, const Program& program,
 absl::StatusOr<Exit> AnalyzeFile(const AnalyzeFlags& flags,
                                  ReportOptions options, Console& console) {
   XLA_LITE_ASSIGN_OR_RETURN(const std::string file, flags.OneFile(flags.input));
-  XLA_LITE_RETURN_IF_ERROR(CheckOutputs(flags, file));
+  XLA_LITE_RETURN_IF_ERROR(CheckOutputs(
+      flags.input.text,
+      {{"--html", flags.html.text}, {"--output", flags.output.text}}));
   XLA_LITE_ASSIGN_OR_RETURN(const Program program,
                             LoadForReport(file, options));
   const absl::StatusOr<Plans> plans = MakePlans(program, options);

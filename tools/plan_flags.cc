@@ -1,8 +1,8 @@
 #include "tools/plan_flags.h"
 
 #include <bit>
-#include <filesystem>
 
+#include "xla_lite/io/dump_folder.h"
 #include "xla_lite/ir/limits.h"
 #include "xla_lite/report/survey.h"
 
@@ -12,16 +12,12 @@ namespace {
 constexpr int kMaxEffort = 10'000;
 constexpr int kMaxThreads = 1024;
 
-bool IsFolder(const Path& path) {
-  std::error_code missing;
-  return std::filesystem::is_directory(path.text, missing);
-}
-
 }  // namespace
 
 Argument InputArgument(Path& input) {
   return {"INPUT", &input,
-          "HLO as text or proto, a dump folder, or - for standard input"};
+          "HLO as text or proto, a dump folder, a profile, or - for standard "
+          "input"};
 }
 
 void PlanFlags::DeclareTarget(Command& command) {
@@ -89,12 +85,12 @@ absl::StatusOr<ReportOptions> PlanFlags::ToOptions(Console& console) const {
 }
 
 bool PlanFlags::IsWholeFolder(const Path& input) const {
-  return module.empty() && IsFolder(input);
+  return module.empty() && IsFolderOfModules(input.text);
 }
 
 absl::StatusOr<std::vector<std::string>> PlanFlags::Files(
     const Path& input) const {
-  if (IsFolder(input)) return ListFiles(input.text, module);
+  if (IsFolderOfModules(input.text)) return ListFiles(input.text, module);
   if (module.empty()) return std::vector{input.text};
   return Invalid("--module chooses within a folder, which ", input.text,
                  " is not");

@@ -74,8 +74,15 @@ class Donations {
   }
 
   void ListDonorsAndOutputs() {
+    // The caller has donated these already, and XLA found no use for them.
+    std::set<Position> offered;
+    for (const auto& [number, index] : plan_.module().donors) {
+      const InstructionId id = entry_.parameters[number];
+      offered.insert({id, plan_.module().shape(id).NodeAt(index).value_or(0)});
+    }
     for (InstructionId parameter : entry_.parameters) {
       for (ValueId value : analysis_.dataflow.ValuesOf(parameter)) {
+        if (offered.contains(analysis_[value].position())) continue;
         if (analysis_[value].IsArray() && plan_.slice(value).size > 0 &&
             !AllocationOf(value).is_output &&
             plan_.IsDevice(AllocationOf(value).color)) {

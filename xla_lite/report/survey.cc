@@ -13,6 +13,7 @@
 #include "xla_lite/io/dump_name.h"
 #include "xla_lite/io/file.h"
 #include "xla_lite/io/load.h"
+#include "xla_lite/io/profile.h"
 #include "xla_lite/report/json.h"
 #include "xla_lite/report/make_report.h"
 
@@ -69,9 +70,9 @@ bool LooksLikeJson(absl::string_view bytes) {
 absl::StatusOr<Survey> SurveyFile(const std::string& path,
                                   const std::string& module,
                                   const ReportOptions& options) {
+  if (!ProfileHolding(path).empty()) return MakeSurvey({path}, options);
   const std::string name = path == "-" ? "standard input" : path;
-  absl::StatusOr<std::string> bytes = ReadFile(path);
-  if (bytes.ok()) bytes = Decompress(*std::move(bytes));
+  absl::StatusOr<std::string> bytes = ReadPlainFile(path);
   XLA_LITE_RETURN_IF_ERROR(WithContext(bytes.status(), name));
   if (LooksLikeJson(*bytes)) {
     absl::StatusOr<Survey> saved = ReadSaved(*bytes, module);
@@ -108,10 +109,8 @@ absl::StatusOr<std::vector<std::string>> ListFiles(const std::string& folder,
 absl::StatusOr<Survey> LoadSurvey(const std::string& path,
                                   const std::string& module,
                                   const ReportOptions& options) {
-  std::error_code missing;
-  return std::filesystem::is_directory(path, missing)
-             ? SurveyFolder(path, module, options)
-             : SurveyFile(path, module, options);
+  return IsFolderOfModules(path) ? SurveyFolder(path, module, options)
+                                 : SurveyFile(path, module, options);
 }
 
 absl::StatusOr<Program> LoadForReport(const std::string& path,
