@@ -1,6 +1,7 @@
 """The command on committed dumps of recent releases, and on input past a limit."""
 
 import gzip
+import lzma
 import resource
 from pathlib import Path
 
@@ -50,6 +51,7 @@ def doubling(first, step):
 
 PAST_A_LIMIT = {
     "gzip bomb": lambda: repeated(b"\0", 4096),
+    "xz bomb": lambda: lzma.compress(bytes(1 << 24), preset=0) * 256,
     "tuple depth": lambda: b"p = " + b"(" * 10**6 + b")" * 10**6 + b" parameter(0)",
     "nested operands": lambda: b"p = " + b"f32[] negate(" * 10**6,
     "instructions": lambda: gzip.compress(b"a = f32[] iota(") + repeated(b"s8[] iota(),", 64),

@@ -98,18 +98,24 @@ TEST_F(LoadTest, ReadsThePlanBesideATextDump) {
   EXPECT_THAT(Error(path), HasSubstr("-buffer-assignment.txt: line 1"));
 }
 
+std::string Value(const std::string& position, const char* shape) {
+  return absl::StrCat(" value: <0 ", position,
+                      " @0> (size=4,offset=0): ", shape);
+}
+
 TEST_F(LoadTest, ThePlanDecidesWhetherACollectiveIsShorthand) {
   const std::string path = Write(
       "m.txt",
       "s = ((s8[1], s8[1]), (s8[4], s8[4])) all-gather-start(s8[1] a, a)");
-  const auto opcode_with = [&](const char* position) {
+  const auto opcode_with = [&](const std::string& name, const char* index) {
     Write("m-buffer-assignment.txt",
-          absl::StrCat("allocation 0: size 16: value: <0 ", position,
-                       " @0> (size=16,offset=0): (s8[4], s8[4])"));
+          absl::StrCat("allocation 0: size 16:", Value("a", "s8[1]"),
+                       Value(name + "{" + index + "0}", "s8[4]"),
+                       Value(name + "{" + index + "1}", "s8[4]")));
     return LoadProgram(path)->module->instructions().back().opcode;
   };
-  EXPECT_EQ(opcode_with("s{1}"), Opcode::kAllGatherStart);
-  EXPECT_EQ(opcode_with("all-gather.7{}"), Opcode::kAsyncStart);
+  EXPECT_EQ(opcode_with("s", "1,"), Opcode::kAllGatherStart);
+  EXPECT_EQ(opcode_with("all-gather.7", ""), Opcode::kAsyncStart);
 }
 
 TEST_F(LoadTest, NamesTheFileToUseInstead) {
@@ -148,6 +154,55 @@ TEST_F(LoadTest, ListsEachModulesLastStage) {
                   "module_0001.f .sm_9.0a_gpu_after_optimizations.hlo.pb.gz",
                   "module_0002.f .0010.fusion.after_dce.before_end.txt",
                   "module_0003 .before_optimizations.txt"));
+}
+
+TEST_F(LoadTest, FindsOneModuleUnderEveryNameThatXlaGivesIt) {
+  for (const char* name : {
+           "module_0001.jit_a.cl_123456.before_optimizations.txt",
+           "module_0001.jit_a.cl_123456.after_codegen.txt",
+           "module_0001.jit_a.cl_123456.after_optimizations_before_buffer_"
+           "assignment.txt",
+           "module_0002.jit_b.after_codegen.txt",
+           "module_0002.jit_b.after_codegen-buffer-assignment.txt",
+           "module_0002.jit_b.after_optimizations.txt",
+           "module_0003.jit_c.cpu_after_optimizations.hlo.pb.xz",
+           "module_0003.jit_c.snapshot.41.pb",
+           "module_0003.jit_c.unoptimized_snapshot.41.pb",
+           "module_0003.jit_c.execution_0000.hlo_unoptimized_snapshot.pb",
+           "module_0003.jit_c.unheard_of_stage.hlo.pb",
+           "1700000009.module_0003.jit_c.execution_0001.hlo_snapshot.pb",
+           "module_jit_c.execution_0002.hlo_snapshot.pb",
+           "module_0004.d.1234.0003.copy-insertion.after_adding_copies.txt",
+           "module_0004.d.1234.9999.after_layout.after_cse.before_dce.txt",
+           "module_0004.d.1234.10000.sm_9.0.after_cse.v2.before_dce.txt",
+           "module_0004.d.1234.after_spmd_partitioner.txt",
+           "module_0005.jit_e.before_optimizations.txt",
+           "module_0005.0001.pipeline.after_a.before_b.txt",
+           "module_0005.sm_9.0a_gpu_after_optimizations.txt",
+           "1700000001.module_0006.jit_f.before_optimizations.txt",
+           "1700000001.module_0006.jit_f.gfx942_gpu_after_optimizations.txt",
+           "module_0007.jit_g.snapshot.7.pb",
+           "module_0007.jit_g.snapshot.8.pb",
+           "module_0007.metadata.textproto",
+       }) {
+    Write(name);
+  }
+  const std::vector<DumpedModule> modules = ListModules(folder_).value();
+  const auto file_of = [&](const char* function) {
+    return fs::path(SelectModule(modules, function).value().path).filename();
+  };
+  EXPECT_EQ(modules.size(), 7);
+  EXPECT_EQ(file_of("a"), "module_0001.jit_a.cl_123456.after_codegen.txt");
+  EXPECT_EQ(file_of("b"), "module_0002.jit_b.after_codegen.txt");
+  EXPECT_EQ(file_of("c"),
+            "module_0003.jit_c.cpu_after_optimizations.hlo.pb.xz");
+  EXPECT_EQ(file_of("d.1234"),
+            "module_0004.d.1234.10000.sm_9.0.after_cse.v2.before_dce.txt");
+  EXPECT_EQ(file_of("e"), "module_0005.sm_9.0a_gpu_after_optimizations.txt");
+  EXPECT_EQ(file_of("module_0006.jit_f"),
+            "1700000001.module_0006.jit_f.gfx942_gpu_after_optimizations.txt");
+  EXPECT_EQ(file_of("g"), "module_0007.jit_g.snapshot.8.pb");
+  EXPECT_FALSE(LoadProgram(folder_ / file_of("a"))->is_unoptimized);
 }
 
 TEST_F(LoadTest, ListsPlainFilesOutsideADump) {
