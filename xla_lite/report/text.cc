@@ -212,8 +212,9 @@ class ReportWriter {
                       array.shape,
                       site.source.empty() || array.kind == ArrayKind::kParameter
                           ? site.op_name
-                          : absl::StrCat(ShortSource(site), " ",
-                                         OperationOf(site.op_name))});
+                          : absl::StrCat(OperationOf(site.op_name),
+                                         site.op_name.empty() ? "" : " at ",
+                                         ShortSource(site))});
     }
     text_.Line("Largest arrays");
     text_.Table("rllll", std::move(rows));
