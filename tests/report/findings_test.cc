@@ -178,6 +178,18 @@ TEST(Copy, SeesAChangeOfLayoutBehindABitcast) {
       ElementsAre(HasSubstr("n needs it laid out as f32[512,512]{0,1}")));
 }
 
+TEST(Copy, BlamesAWriterThatCannotWorkInPlace) {
+  EXPECT_THAT(
+      Copies(R"(main {
+    a = f32[512,512] parameter(0)
+    c = f32[512,512] copy(a)
+    r = f32[512,512] reverse(c), dimensions={0}
+    t = (f32[512,512]) tuple(r)
+  })",
+             kDonated),
+      ElementsAre(HasSubstr("r writes its result there, and cannot do so")));
+}
+
 TEST(Copy, AdvisesDonationOnlyWhereAnOutputFits) {
   const auto advice = [](const std::string& result) {
     std::string all;

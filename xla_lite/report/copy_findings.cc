@@ -66,7 +66,8 @@ class CopyExplainer {
       return Race(analysis_[chain_.source_successor].instruction(),
                   " overwrites it");
     }
-    return IsReturned() ? Output() : Unforced();
+    if (IsReturned()) return Output();
+    return IsReadByItsOverwriter() ? SelfOverwrite() : Unforced();
   }
 
   std::string Message(const Cause& cause) const {
@@ -111,6 +112,11 @@ class CopyExplainer {
 
   bool IsReturned() const { return IsResultOf(module_.entry); }
 
+  bool IsReadByItsOverwriter() const {
+    return chain_.source_successor.valid() &&
+           analysis_[chain_.source_successor].instruction() == LastUser();
+  }
+
   bool IsPassedThroughBranch() const {
     const InstructionId caller = analysis_.calls[parent_].caller;
     return caller.valid() && module_[caller].opcode == Opcode::kConditional &&
@@ -153,6 +159,15 @@ class CopyExplainer {
     return {absl::StrCat("no update, loop or branch forces it; it is made for ",
                          Mention(module_, LastUser())),
             kUnforced, LastUser()};
+  }
+
+  Cause SelfOverwrite() const {
+    return {absl::StrCat(Mention(module_, LastUser()),
+                         " writes its result there, and cannot do so while it "
+                         "reads the old contents"),
+            "Only an operation that reads each element where it writes it can "
+            "work in place.",
+            LastUser()};
   }
 
   Cause Relayout() const {
