@@ -17,7 +17,7 @@ def test_every_module_loads(shared: Path, run: Call) -> None:
 def test_a_tpu_profile_holds_xlas_plans(shared: Path, analyze: Call) -> None:
     modules = analyze(shared / "field/tpu.xplane.pb.gz")["modules"]
     assert len(modules) == 4
-    assert max(module["xla"]["bytes"]["temp"] for module in modules) == 21_474_934_784
+    assert max(module["xla"]["device"]["temp"] for module in modules) == 21_474_934_784
 
 
 def test_sizes_agree_with_those_of_a_tpu(shared: Path, run: Call) -> None:

@@ -11,8 +11,8 @@
 namespace xla_lite {
 namespace {
 
-// Sets the flag of each node that holds a new array. Releases differ in which
-// phis and tables they list, except for the table of a tuple instruction.
+// Sets the flag of each node that holds a new array or table. Phis have none,
+// since releases differ in which of them they list.
 void MarkWritten(const Module& module, InstructionId id,
                  std::vector<bool>& written) {
   const Instruction& instruction = module[id];
@@ -23,13 +23,8 @@ void MarkWritten(const Module& module, InstructionId id,
                             : IsControlFlow(instruction.opcode) && !is_async;
   written.assign(shape.node_count(), false);
   if (receives) return;
-  if (instruction.opcode == Opcode::kTuple) {
-    written[0] = shape.byte_size() > 0;
-    return;
-  }
   for (Position at{id}; at.node < shape.node_count(); ++at.node) {
-    written[at.node] =
-        module.shape(at).IsArray() && module.shape(at).byte_size() > 0;
+    written[at.node] = module.shape(at).byte_size() > 0;
   }
   const auto clear = [&](int32_t node) {
     std::fill_n(written.begin() + node, module.shape({id, node}).node_count(),

@@ -67,7 +67,8 @@ TEST_P(DamageTest, ABareModuleCutShortNeverLosesCode) {
 
 TEST_P(DamageTest, APlanCutShortIsRefusedOrLosesNothing) {
   const std::string plan = Read("-buffer-assignment.txt");
-  const Program whole = LoadWithPlan(plan).value();
+  const size_t allocations =
+      LoadWithPlan(plan)->assignment.value_or(Assignment()).allocations.size();
   size_t cuts = 0;
   size_t refused = 0;
   for (size_t size = 0; size < plan.size(); ++size) {
@@ -86,8 +87,7 @@ TEST_P(DamageTest, APlanCutShortIsRefusedOrLosesNothing) {
     options.backend = cut->backend;
     options.trusts_emitters = cut->is_final_for_gpu();
     ASSERT_TRUE(Verify(module, &schedule, stored, options).ok()) << size;
-    ASSERT_EQ(DeviceBytes(stored),
-              DeviceBytes(whole.assignment.value_or(Assignment())));
+    ASSERT_EQ(stored.allocations.size(), allocations) << size;
   }
   EXPECT_GT(refused, cuts * 3 / 4);
 }

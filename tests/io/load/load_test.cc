@@ -98,7 +98,8 @@ TEST_F(LoadTest, ReadsThePlanBesideATextDump) {
   EXPECT_THAT(Error(path), HasSubstr("-buffer-assignment.txt: line 1"));
 }
 
-std::string Value(const std::string& position, const char* shape) {
+std::string Value(const std::string& position,
+                  const char* shape = "(s8[4], s8[4])") {
   return absl::StrCat(" value: <0 ", position,
                       " @0> (size=4,offset=0): ", shape);
 }
@@ -107,15 +108,19 @@ TEST_F(LoadTest, ThePlanDecidesWhetherACollectiveIsShorthand) {
   const std::string path = Write(
       "m.txt",
       "s = ((s8[1], s8[1]), (s8[4], s8[4])) all-gather-start(s8[1] a, a)");
-  const auto opcode_with = [&](const std::string& name, const char* index) {
+  const auto opcode_with = [&](const std::string& results) {
     Write("m-buffer-assignment.txt",
           absl::StrCat("allocation 0: size 16:", Value("a", "s8[1]"),
-                       Value(name + "{" + index + "0}", "s8[4]"),
-                       Value(name + "{" + index + "1}", "s8[4]")));
-    return LoadProgram(path)->module->instructions().back().opcode;
+                       Value("s{}"), Value("s{0}"), results));
+    return LoadProgram(path).value().module->instructions().back().opcode;
   };
-  EXPECT_EQ(opcode_with("s", "1,"), Opcode::kAllGatherStart);
-  EXPECT_EQ(opcode_with("all-gather.7", ""), Opcode::kAsyncStart);
+  EXPECT_EQ(opcode_with(Value("s{1}") + Value("s{1,0}", "s8[4]") +
+                        Value("s{1,1}", "s8[4]")),
+            Opcode::kAllGatherStart);
+  EXPECT_EQ(
+      opcode_with(Value("all-gather.7{}") + Value("all-gather.7{0}", "s8[4]") +
+                  Value("all-gather.7{1}", "s8[4]")),
+      Opcode::kAsyncStart);
 }
 
 TEST_F(LoadTest, NamesTheFileToUseInstead) {

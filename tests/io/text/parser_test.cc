@@ -141,7 +141,7 @@ TEST(ParserTest, ReadsShapes) {
   EXPECT_EQ(RootShape("p = (b(f32[8])) parameter(0)"), "(f32[8]{0})");
   EXPECT_EQ(RootShape("p = f32[8]{0:D(C)#(u32)*(u8)S(1)SC(0:4)(0:2)"
                       "P(f32[8]{0})M(8)} parameter(0)"),
-            "f32[8]{0:S(1)}");
+            "f32[8]{0:S(1)SC(0:4)(0:2)}");
 }
 
 TEST(ParserTest, SkipsAwkwardAttributes) {
