@@ -104,3 +104,14 @@ def test_a_split_array_takes_its_largest_piece(
     for source in ("-", tmp_path / "plan.pb"):
         values = json.loads(run("liveness", source, "--json", input=text).stdout)["values"]
         assert [v["size"] for v in values if v["instruction"] == "halves"] == [temp]
+
+
+@pytest.mark.parametrize("case", ["buffer_donor", "host_entry_layout", "tpu_split"])
+def test_xlas_proto_of_a_case_reads_as_its_text(
+    case: str, analyze: Call, run: Call, tmp_path: Path
+) -> None:
+    plan = tmp_path / "plan.pb"
+    text = analyze(CASES / f"{case}.hlo")
+    for report in (analyze(CASES / f"{case}.hlo.pb", "--output", plan), analyze(plan)):
+        assert (report["bytes"], report["device_bytes"]) == (text["bytes"], text["device_bytes"])
+    run("verify", plan)
