@@ -9,6 +9,7 @@ PATTERNS = (
     "corpus/*/*/*after_optimizations.hlo.pb.gz",
     "causes/*/*.hlo.pb.gz",
     "field/module_*",
+    "field/*.xplane.pb.gz",
 )
 DUMPS = sorted(str(path.relative_to(SHARED)) for each in PATTERNS for path in SHARED.glob(each))
 
@@ -44,9 +45,7 @@ def other_findings(report):
     return [finding for finding in report["findings"] if finding["kind"] != "order"]
 
 
-@pytest.mark.parametrize("name", DUMPS)
-def test_figures_agree(name, analyze):
-    plain, searched = analyze(SHARED / name), analyze(SHARED / name, "--schedule=minimize")
+def check_flags(plain, searched):
     check_report(plain)
     check_report(searched)
     assert searched["device"]["temp"] <= plain["device"]["temp"]
@@ -61,3 +60,10 @@ def test_figures_agree(name, analyze):
         assert searched["spaces"] == plain["spaces"]
         assert other_findings(searched) == other_findings(plain)
         assert len(searched["findings"]) >= len(plain["findings"])
+
+
+@pytest.mark.parametrize("name", DUMPS)
+def test_figures_agree(name, analyze):
+    runs = analyze(SHARED / name), analyze(SHARED / name, "--schedule=minimize")
+    for plain, searched in zip(*(run.get("modules", [run]) for run in runs), strict=True):
+        check_flags(plain, searched)

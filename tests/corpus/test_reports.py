@@ -96,6 +96,14 @@ def test_llama_fits_the_tpu_that_it_ran_on(run, analyze, shared):
     assert not any("no update, loop or branch" in f["message"] for f in report["findings"])
 
 
+def test_offloading_profile_keeps_hbm_and_host_apart(run, shared):
+    text = run("analyze", shared / "field/tpu.xplane.pb.gz", "--module=jit_f").stdout
+    assert "needs 20 GiB of device memory and 15 GiB of host memory" in text
+    assert "VMEM" not in text
+    # XLA keeps four arrays live where three would do, with no gap between them.
+    assert "win back the 5 GiB" in text and "could be overwritten but are not" in text
+
+
 def test_dump_folder_gives_a_row_per_module(analyze, shared, tmp_path):
     with tarfile.open(shared / "corpus/dump-dir.tar.gz") as archive:
         archive.extractall(tmp_path, filter="data")

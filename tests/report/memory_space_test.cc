@@ -56,11 +56,10 @@ TEST(MemorySpaces, CollectiveMemoryIsPartOfAGpusHbm) {
 
 TEST(MemorySpaces, TheSearchSpendsVmemToSaveHbm) {
   const Plan plan = MakePlan(Scheduled(R"(main {
-    a = f32[1024] custom-call()
-    b = f32[1024] custom-call()
-    small = f32[0] custom-call(b)
-    fast = f32[4096]{0:S(1)} custom-call(a)
-    ROOT r = f32[0] custom-call(fast, small)
+    first = f32[1024] iota(), iota_dimension=0
+    second = f32[1024] iota(), iota_dimension=0
+    fast = f32[4096]{0:S(1)} custom-call(first)
+    ROOT r = f32[0] custom-call(fast, f32[0] custom-call(second))
   })",
                                        "", Backend::kTpu),
                              {.scheduling = Scheduling::kMinimize})

@@ -13,6 +13,9 @@ namespace {
 
 using Row = TextBuilder::Row;
 
+// Alignment alone can lose less than this.
+constexpr int64_t kMinLossBytes = 4 << 10;
+
 Row BytesRow(absl::string_view label, const Bytes& bytes) {
   return {std::string(label),           FormatBytes(bytes.parameters),
           FormatBytes(bytes.outputs),   FormatBytes(bytes.aliased),
@@ -31,11 +34,14 @@ const Finding* FirstThingToDo(const Report& report) {
   return waste;
 }
 
+bool IsNoticeable(int64_t bytes, const Report& report) {
+  return bytes > report.judged().device.total() / 100;
+}
+
 // Whether a space deserves more than its row among the totals.
 bool IsLarge(const Space& space, const Report& report) {
-  return space.color == Color(0) ||
-         (space.kind != MemoryKind::kOnChip &&
-          space.bytes.total() > report.judged().device.total() / 100);
+  return space.color == Color(0) || (space.kind != MemoryKind::kOnChip &&
+                                     IsNoticeable(space.bytes.total(), report));
 }
 
 // The arrays at the peak of each part of device memory.
@@ -102,11 +108,20 @@ class ReportWriter {
     GroupTable(device, groups, GroupBy::kSource, top_ + 2);
     if (const Finding* finding = FirstThingToDo(report_)) {
       text_.Paragraph("To do: ", finding->message + " " + finding->advice);
-    } else {
-      text_.Paragraph("To do: ",
-                      "No large waste was found. To need less, shrink, shard "
-                      "or recompute the arrays above.");
+      return;
     }
+    const Breakdown parts = report_.breakdown.value_or(Breakdown());
+    const bool names_order = IsNoticeable(parts.order, report_);
+    const int64_t lost = parts.packing + (names_order ? parts.order : 0);
+    text_.Paragraph(
+        "To do: ",
+        absl::StrCat(
+            IsNoticeable(lost, report_) && lost >= kMinLossBytes
+                ? absl::StrCat("No way was found to win back the ",
+                               FormatBytes(lost), " lost to ",
+                               names_order ? "order and " : "", "packing.")
+                : "No large waste was found.",
+            " To need less, shrink, shard or recompute the arrays above."));
   }
 
   void GroupTable(const Space& space, const std::vector<Group>& groups,
@@ -133,6 +148,7 @@ class ReportWriter {
       rows.push_back(BytesRow(PlanName(plan.author), plan.device));
       if (&plan != &report_.judged()) return;
       for (const Space& space : absl::MakeSpan(report_.spaces).subspan(1)) {
+        if (space.bytes.total() == 0) continue;
         const bool is_part = space.kind == MemoryKind::kDevice;
         rows.push_back(BytesRow(
             absl::StrCat(is_part ? "  of which " : "  plus ", space.name),
@@ -161,7 +177,14 @@ class ReportWriter {
                      bytes.any_order ? "; any order needs " : "",
                      bytes.any_order ? FormatBytes(*bytes.any_order) : ""));
     add(bytes.order, "lost to the order of instructions");
-    add(bytes.packing, "lost to packing");
+    // The floor assumes every overwrite, so only without some is more live.
+    const bool misses_overwrites = IsNoticeable(
+        report_.spaces[0].peak_bytes - bytes.fixed - bytes.needed - bytes.order,
+        report_);
+    add(bytes.packing, misses_overwrites
+                           ? "lost to packing, and to operands that could be "
+                             "overwritten but are not"
+                           : "lost to packing");
     if (bytes.padding > 0) add(bytes.padding, "of all that is tile padding");
     text_.Section("Where the bytes go");
     text_.Table("rrl", std::move(rows));
