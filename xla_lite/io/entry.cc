@@ -195,6 +195,15 @@ Fit FitOf(const Module& module, Position position, size_t place_in_header) {
 
 }  // namespace
 
+bool EntryLayoutDiffers(const Module& module) {
+  const Computation& entry = module[module.entry];
+  std::vector<ShapeId> own;
+  own.reserve(entry.parameters.size() + 1);
+  for (InstructionId id : entry.parameters) own.push_back(module[id].shape);
+  own.push_back(module[entry.root].shape);
+  return !module.entry_layout.empty() && module.entry_layout != own;
+}
+
 absl::Status ApplyEntryLayout(Module& module, const Assignment* plan) {
   if (module.entry_layout.empty()) return absl::OkStatus();
   return EntryLayout(module).Apply(plan);

@@ -9,6 +9,9 @@
 
 namespace xla_lite {
 
+// Whether the entry layout is other than the shapes of the parameters and root.
+bool EntryLayoutDiffers(const Module& module);
+
 // Gives parameters, and the instructions that write results, the memory spaces
 // and tiles that only `entry_layout` names. Nothing changes against `plan`,
 // unless that is null.

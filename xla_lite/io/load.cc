@@ -170,6 +170,7 @@ absl::StatusOr<Program> Finish(Draft draft, const std::string& path,
       !module->has_shardings) {
     PairDonors(*module);
   }
+  program.entry_layout_differs = EntryLayoutDiffers(*module);
   // A CPU has one kind of memory and no tiles, whatever the header says.
   if (program.backend != Backend::kCpu) {
     XLA_LITE_RETURN_IF_ERROR(ApplyEntryLayout(

@@ -28,6 +28,9 @@ struct Program {
   Backend backend = Backend::kUnknown;
   // Whether XLA has yet to optimize the module.
   bool is_unoptimized = false;
+  // Whether, in the file, entry_computation_layout says something that the
+  // entry's parameters and root do not, such as that one is in host memory.
+  bool entry_layout_differs = false;
   // The HloModuleProto that it was read from, kept alive by `module`, so that
   // a rewrite keeps every field. Empty for text and for built modules.
   absl::string_view module_proto;
