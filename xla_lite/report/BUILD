@@ -20,6 +20,7 @@ cc_library(
         "//xla_lite/pack_csv",
         "//xla_lite/plan",
         "//xla_lite/verify",
+        "//xla_lite/xla_pass",
         "@nlohmann_json//:json",
     ],
 )

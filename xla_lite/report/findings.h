@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "xla_lite/report/plans.h"
 #include "xla_lite/report/report.h"
 
 namespace xla_lite {
@@ -23,8 +24,11 @@ std::vector<Finding> FindCopies(const Plan& plan);
 std::vector<Finding> FindDonations(const Plan& plan, const Options& trial,
                                    std::optional<int64_t> baseline);
 
-// These two read the report's breakdown and peaks.
-std::vector<Finding> FindOrder(const Plan& plan, const Report& report);
+// These two read the report's breakdown and peaks. `quick` is our plan after
+// ReorderQuickly(), if that was made.
+std::vector<Finding> FindOrder(const Program& program, const Plans& plans,
+                               const Plan* quick, const ReportOptions& options,
+                               const Report& report);
 std::vector<Finding> FindPadding(const Plan& plan, const Report& report);
 
 std::vector<Finding> FindSplats(const Plan& plan);

@@ -103,12 +103,13 @@ Options TrialOptions(const Plans& plans, const ReportOptions& options) {
   return trial;
 }
 
-// Device temp under the best order that is cheap to find or already known.
-int64_t BestTemp(const Plans& plans) {
-  const int64_t ours = DeviceTemp(plans.ours);
-  if (plans.ours.floor().any_order || ours < LargeSize(plans.ours)) return ours;
-  const absl::StatusOr<Plan> plan = ReorderQuickly(plans.ours);
-  return plan.ok() ? std::min(DeviceTemp(*plan), ours) : ours;
+// Our plan in another order that is cheap to find, unless one was searched for.
+std::optional<Plan> QuicklyReordered(const Plan& ours) {
+  if (ours.floor().any_order || DeviceTemp(ours) < LargeSize(ours))
+    return std::nullopt;
+  absl::StatusOr<Plan> plan = ReorderQuickly(ours);
+  if (!plan.ok()) return std::nullopt;
+  return *std::move(plan);
 }
 
 // `order_floor` is our floor in the order of the judged plan.
@@ -140,11 +141,11 @@ void Judge(const Program& program, const Plans& plans,
   std::optional<int64_t> baseline;
   if (in_order.schedule() == plan.schedule())
     baseline = in_order.device_bytes();
-  int64_t best_temp = 0;
+  std::optional<Plan> quick;
   std::vector<Finding> donations;
   std::vector<Finding> copies;
   const std::function<void()> tasks[] = {
-      [&] { best_temp = BestTemp(plans); },
+      [&] { quick = QuicklyReordered(plans.ours); },
       [&] {
         donations = FindDonations(plan, TrialOptions(plans, options), baseline);
       },
@@ -154,6 +155,8 @@ void Judge(const Program& program, const Plans& plans,
   ParallelFor(std::size(tasks), options.plan.threads,
               [&](size_t task) { tasks[task](); });
   if (plan.order_is_known()) {
+    const int64_t best_temp = std::min(DeviceTemp(plans.ours),
+                                       DeviceTemp(quick ? *quick : plans.ours));
     report.breakdown =
         BreakDown(report, in_order.floor().this_order, best_temp);
   }
@@ -161,7 +164,7 @@ void Judge(const Program& program, const Plans& plans,
   const auto add = [&](std::vector<Finding> findings) {
     absl::c_move(findings, std::back_inserter(report.findings));
   };
-  add(FindOrder(plan, report));
+  add(FindOrder(program, plans, quick ? &*quick : nullptr, options, report));
   add(std::move(donations));
   add(std::move(copies));
   add(FindPadding(plan, report));

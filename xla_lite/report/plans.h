@@ -23,6 +23,8 @@ struct ReportOptions {
   bool has_findings = true;
   // Fills Report::allocations and Report::arrays, which the page needs.
   bool lists_arrays = false;
+  // PassOptions::loses_donations, if the JAX that compiled the module is known.
+  std::optional<bool> pass_loses_donations;
   // The time that reading took. Giving it asks for timings.
   std::optional<double> read_seconds;
 };

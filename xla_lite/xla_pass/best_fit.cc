@@ -40,10 +40,12 @@ int64_t SmallestGap(const std::vector<Chunk>& chunks, const pack::Item& item) {
   return best >= 0 ? best : top;
 }
 
-int64_t HeightInOrder(const std::vector<pack::Item>& items) {
+int64_t HeightInOrder(const std::vector<pack::Item>& items,
+                      const std::stop_token& stop) {
   std::vector<Chunk> chunks;
   int64_t height = 0;
   for (const pack::Item& item : items) {
+    if (stop.stop_requested()) break;
     const int64_t begin = SmallestGap(chunks, item);
     const int64_t end = begin + item.size;
     height = std::max(height, end);
@@ -74,14 +76,15 @@ void CountTimeInEvents(std::vector<pack::Item>& items) {
 
 }  // namespace
 
-int64_t BestFitHeight(std::vector<pack::Item> items) {
+int64_t BestFitHeight(std::vector<pack::Item> items,
+                      const std::stop_token& stop) {
   CountTimeInEvents(items);
   const auto height_by = [&](auto key) {
     std::vector<pack::Item> sorted = items;
     absl::c_stable_sort(sorted, [&](const pack::Item& a, const pack::Item& b) {
       return key(a) > key(b);
     });
-    return HeightInOrder(sorted);
+    return HeightInOrder(sorted, stop);
   };
   const int64_t by_size = height_by([](const pack::Item& item) {
     const pack::Interval first = item.lifetime.front();

@@ -19,19 +19,21 @@ class Predictor {
         aliasing_(analysis_.aliasing),
         buffers_(aliasing_.values_of.size()) {}
 
-  int64_t Run() && {
+  int64_t Run(const std::stop_token& stop) && {
     for (BufferId id : XlaOrder()) {
+      if (stop.stop_requested()) return 0;
       Buffer& buffer = buffers_[id];
       if (buffer.is_output) {
         buffer.host = hosts_.Add({buffer.size, buffer.color, {}});
         MoveIn(id);
+        if (IsEverIdle(hosts_[buffer.host])) idle_hosts_.push_back(buffer.host);
       } else {
         FindHost(id);
       }
     }
     int64_t temp = table_bytes_;
     for (auto& [color, items] : HeapItems()) {
-      temp += BestFitHeight(std::move(items));
+      temp += BestFitHeight(std::move(items), stop);
     }
     return temp;
   }
@@ -112,9 +114,19 @@ class Predictor {
         if (host.valid() && TryHost(id, host)) return;
       }
     }
-    for (size_t i = hosts_.size(); i-- > 0;) {
-      if (TryHost(id, HostId(i))) return;
+    for (size_t i = idle_hosts_.size(); i-- > 0;) {
+      if (TryHost(id, idle_hosts_[i])) return;
     }
+  }
+
+  // Most donated parameters are live until their outputs overwrite them.
+  bool IsEverIdle(const Host& host) const {
+    Slot busy_until = 0;
+    for (const auto& [slots, value] : host.tenants) {
+      if (slots.second > busy_until) return true;
+      busy_until = slots.first;
+    }
+    return busy_until < analysis_.timeline.end();
   }
 
   bool TryHost(BufferId id, HostId host_id) {
@@ -220,11 +232,14 @@ class Predictor {
   const Aliasing& aliasing_;
   IdVector<BufferId, Buffer> buffers_;
   IdVector<HostId, Host> hosts_;
+  std::vector<HostId> idle_hosts_;
   int64_t table_bytes_ = 0;  // XLA reuses no tuple table's memory.
 };
 
 }  // namespace
 
-int64_t PredictXlaTemp(const Plan& plan) { return Predictor(plan).Run(); }
+int64_t PredictXlaTemp(const Plan& plan, const std::stop_token& stop) {
+  return Predictor(plan).Run(stop);
+}
 
 }  // namespace xla_lite

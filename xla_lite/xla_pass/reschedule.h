@@ -6,20 +6,12 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "xla_lite/ir/backend.h"
+#include "xla_lite/xla_pass/options.h"
 
 namespace xla_lite {
 
-struct PassOptions {
-  Backend backend = Backend::kUnknown;
-  int effort = 1;
-  // jaxlib 0.10.2 forgets the donations of a module that a pass has changed.
-  // An order must then be safe without them, and save more than they did.
-  bool loses_donations = false;
-};
-
 // Takes a scheduled HloModuleProto, and returns it with an order for which XLA
-// needs less memory. Returns nothing if no such order was found.
+// needs less memory. Returns nothing if it leaves the module alone.
 absl::StatusOr<std::optional<std::string>> RescheduleForXla(
     std::string module_proto, const PassOptions& options);
 

@@ -1,0 +1,88 @@
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tests/report/programs.h"
+
+namespace xla_lite {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+// The order as written needs 3 MiB of temp, and the best one 1 MiB.
+constexpr char kWasteful[] = R"(main {
+  x = f32[] parameter(0)
+  a = f32[262144] broadcast(x), dimensions={}
+  b = f32[262144] broadcast(x), dimensions={}
+  c = f32[262144] broadcast(x), dimensions={}
+  sa = f32[1] slice(a), slice={[0:1]}
+  sb = f32[1] slice(b), slice={[0:1]}
+  sc = f32[1] slice(c), slice={[0:1]}
+  t = (f32[1], f32[1], f32[1]) tuple(sa, sb, sc)
+})";
+constexpr char kPass[] = "minimize_memory(";
+constexpr char kUnderPass[] = R"(, frontend_attributes={xla_lite_pass="on"})";
+constexpr char kHostResult[] =
+    ", entry_computation_layout={(f32[])->(f32[1]{0}, f32[1]{0}, "
+    "f32[1]{0:S(5)})}";
+
+// With a plan stored in it, as XLA dumps it.
+Program Dump(const std::string& attributes = "",
+             Backend backend = Backend::kCpu) {
+  Program program = Scheduled(kWasteful, attributes, backend);
+  program.assignment = MakePlan(program).value().assignment();
+  return program;
+}
+
+std::optional<Finding> OrderFinding(const Program& program,
+                                    Scheduling scheduling = Scheduling::kKeep) {
+  ReportOptions options;
+  options.plan.scheduling = scheduling;
+  const Report report = MakeReport(program, options).value();
+  for (const Finding& finding : report.findings) {
+    if (finding.kind == FindingKind::kOrder) return finding;
+  }
+  return std::nullopt;
+}
+
+TEST(OrderFinding, AdvisesThePassWithOrWithoutASearch) {
+  for (Scheduling scheduling : {Scheduling::kKeep, Scheduling::kMinimize}) {
+    const Finding finding = OrderFinding(Dump(), scheduling).value();
+    EXPECT_THAT(finding.advice, HasSubstr(kPass));
+    EXPECT_NEAR(finding.bytes, 2 * kMiB, 256);
+    EXPECT_TRUE(finding.is_saving);
+  }
+}
+
+TEST(OrderFinding, DoesNotAdviseAPassThatWouldChangeNothing) {
+  for (const auto& [attributes, reason] :
+       {std::pair(kUnderPass, "compiled under that pass"),
+        std::pair(kHostResult, "memory kind")}) {
+    EXPECT_FALSE(OrderFinding(Dump(attributes)));
+    const Finding finding =
+        OrderFinding(Dump(attributes), Scheduling::kMinimize).value();
+    EXPECT_THAT(finding.advice,
+                AllOf(HasSubstr(reason), Not(HasSubstr(kPass))));
+    EXPECT_FALSE(finding.is_saving);
+  }
+}
+
+TEST(OrderFinding, OffersOnlyOurOwnPlanOnTpu) {
+  EXPECT_THAT(OrderFinding(Dump("", Backend::kTpu)).value().advice,
+              AllOf(HasSubstr("--output"), Not(HasSubstr(kPass))));
+}
+
+TEST(OrderFinding, NamesTheReleaseThatKeepsDonations) {
+  const Program program = Dump(", input_output_alias={ {0}: (0, {}) }");
+  EXPECT_THAT(OrderFinding(program).value().advice, HasSubstr("JAX 0.11"));
+}
+
+TEST(OrderFinding, IsNoSavingOnAPlanThatHasTheBetterOrder) {
+  const Finding finding =
+      OrderFinding(Scheduled(kWasteful), Scheduling::kMinimize).value();
+  EXPECT_THAT(finding.advice, HasSubstr(kPass));
+  EXPECT_FALSE(finding.is_saving);
+}
+
+}  // namespace
+}  // namespace xla_lite
