@@ -1,15 +1,20 @@
 // xla_lite._native: converts arguments and results, and nothing else.
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <sstream>
 #include <stdexcept>
+#include <stop_token>
 
 #include "absl/algorithm/container.h"
+#include "absl/functional/function_ref.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
+#include "python/interruptible.h"
 #include "tools/plan_flags.h"
 #include "xla_lite/io/load.h"
 #include "xla_lite/io/write/plan_writer.h"
@@ -24,7 +29,6 @@ namespace xla_lite {
 namespace {
 
 namespace nb = nanobind;
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
 struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -64,13 +68,20 @@ struct Flags : tools::PlanFlags {
     }
     std::ostringstream unused;
     tools::Console console{unused, unused};
-    ReportOptions options = Unwrap(ToOptions(console));
+    absl::StatusOr<ReportOptions> parsed = ToOptions(console);
+    if (!parsed.ok()) {
+      // A keyword is its flag without the dashes.
+      Check(Invalid(absl::StripPrefix(parsed.status().message(), "--")));
+    }
+    ReportOptions options = *std::move(parsed);
+    options.pass_loses_donations = pass_loses_donations;
     options.plan.progress = nullptr;
     if (budget) options.plan.budget = Unwrap(ParseBytes(*budget));
     return options;
   }
 
   std::optional<std::string> budget;
+  std::optional<bool> pass_loses_donations;
 };
 
 struct Analyzed {
@@ -81,9 +92,12 @@ struct Analyzed {
         report(MakeReport(program, plans, options)) {}
 
   std::string Html() const {
-    ReportOptions detailed = options;
-    detailed.lists_arrays = true;
-    return ToHtml(MakeReport(program, plans, detailed));
+    return RunInterruptibly([&](const std::stop_token& stop) {
+      ReportOptions detailed = options;
+      detailed.lists_arrays = true;
+      detailed.plan.stop = stop;
+      return ToHtml(MakeReport(program, plans, detailed));
+    });
   }
 
   Program program;
@@ -92,12 +106,24 @@ struct Analyzed {
   Report report;
 };
 
+// Reads on the calling thread, where a signal ends a wait for a pipe.
+Analyzed Analyze(absl::FunctionRef<absl::StatusOr<Program>()> read,
+                 Flags& flags) {
+  ReportOptions options = flags.Parse();
+  Program program = [&] {
+    const nb::gil_scoped_release unlocked;
+    return Unwrap(read());
+  }();
+  return RunInterruptibly([&](const std::stop_token& stop) {
+    options.plan.stop = stop;
+    return Analyzed(std::move(program), std::move(options));
+  });
+}
+
 Analyzed AnalyzeFile(const nb::bytes& path, Flags flags) {
   const tools::Path input{ToString(path)};
-  const nb::gil_scoped_release unlocked;
-  ReportOptions options = flags.Parse();
-  return {Unwrap(LoadProgram(Unwrap(flags.OneFile(input)))),
-          std::move(options)};
+  return Analyze([&] { return LoadProgram(Unwrap(flags.OneFile(input))); },
+                 flags);
 }
 
 Analyzed AnalyzeBytes(const nb::bytes& module, const nb::bytes& assignment,
@@ -106,23 +132,29 @@ Analyzed AnalyzeBytes(const nb::bytes& module, const nb::bytes& assignment,
   if (assignment.size() > 0) {
     bytes = JoinProto(std::move(bytes), ToString(assignment));
   }
-  const nb::gil_scoped_release unlocked;
-  ReportOptions options = flags.Parse();
-  return {Unwrap(ParseProgram(std::move(bytes))), std::move(options)};
+  return Analyze([&] { return ParseProgram(std::move(bytes)); }, flags);
 }
 
-std::optional<nb::bytes> Reschedule(const nb::bytes& module,
-                                    const std::string& backend, int effort,
-                                    bool loses_donations) {
-  std::optional<std::string> result = ToString(module);
-  {
-    const nb::gil_scoped_release unlocked;
-    result = Unwrap(
-        RescheduleForXla(*std::move(result),
-                         {BackendFromName(backend).value_or(Backend::kUnknown),
-                          effort, loses_donations}));
-  }
-  return result ? std::optional(ToBytes(*result)) : std::nullopt;
+// The new module, if there is one, and what to log.
+std::pair<std::optional<nb::bytes>, std::string> Reschedule(
+    const nb::bytes& module, const std::string& backend, int effort,
+    bool loses_donations, const std::stop_source& abandoned) {
+  std::string bytes = ToString(module);
+  std::string message;
+  const std::optional<std::string> result = Unwrap(RunInterruptibly(
+      [&](const std::stop_token& stop) {
+        return RescheduleForXla(
+            std::move(bytes),
+            {.backend = BackendFromName(backend).value_or(Backend::kUnknown),
+             .effort = effort,
+             .loses_donations = loses_donations,
+             .stop = stop,
+             .log = [&](absl::string_view line) {
+               message = Printable(line);
+             }});
+      },
+      abandoned.get_token()));
+  return {result ? std::optional(ToBytes(*result)) : std::nullopt, message};
 }
 
 // The offsets, the height, the floor and the outcome.
@@ -135,8 +167,19 @@ std::tuple<std::vector<int64_t>, int64_t, int64_t, std::string> Pack(
   for (const auto& [lower, upper, size] : buffers) {
     problem.items.push_back({{{lower, upper}}, size, alignment});
   }
-  const pack::Packing packing =
-      Unwrap(pack::Pack(problem, {.capacity = capacity, .timeout = timeout}));
+  const auto run = [&](const std::stop_token& stop) {
+    return pack::Pack(problem,
+                      {.capacity = capacity, .timeout = timeout, .stop = stop});
+  };
+  // So few are usually packed in less time than a thread takes to start, and
+  // at worst in a third of a second.
+  constexpr size_t kMaxBuffersWithoutThread = 100;
+  const bool is_brief = !timeout && buffers.size() <= kMaxBuffersWithoutThread;
+  const pack::Packing packing = Unwrap(is_brief ? [&] {
+    const nb::gil_scoped_release unlocked;
+    return run({});
+  }()
+                                                : RunInterruptibly(run));
   std::vector<int64_t> offsets;
   offsets.reserve(packing.locations.size());
   for (const auto& location : packing.locations) {
@@ -155,14 +198,15 @@ void BindFlags(nb::module_& m) {
       .def_rw("plan", &Flags::plan)
       .def_rw("schedule", &Flags::schedule)
       .def_rw("effort", &Flags::effort)
-      .def_rw("budget", &Flags::budget, nb::arg().none());
+      .def_rw("budget", &Flags::budget, nb::arg().none())
+      .def_rw("pass_loses_donations", &Flags::pass_loses_donations);
 }
 
 void BindAnalyzed(nb::module_& m) {
   nb::class_<Analyzed>(m, "Analyzed")
       .def("text", [](const Analyzed& a) { return ToText(a.report); })
       .def("json", [](const Analyzed& a) { return ToJson(a.report); })
-      .def("html", &Analyzed::Html, WithoutGil())
+      .def("html", &Analyzed::Html)
       .def("passes", [](const Analyzed& a) { return a.report.passes(); })
       .def("device_bytes",
            [](const Analyzed& a) { return a.report.judged().device.total(); })
@@ -177,12 +221,19 @@ void BindAnalyzed(nb::module_& m) {
 NB_MODULE(_native, m) {
   namespace nb = nanobind;
   const nb::exception<xla_lite::Error> error(m, "Error", PyExc_ValueError);
+  // A report that a global still holds at exit is no leak.
+  nb::set_leak_warnings(false);
   m.attr("version") = XLA_LITE_VERSION;
+  m.attr("max_effort") = xla_lite::tools::kMaxEffort;
+  m.attr("pass_attribute") = std::string(xla_lite::Module::kPassAttribute);
+  nb::class_<std::stop_source>(m, "Stop")
+      .def(nb::init<>())
+      .def("request", [](std::stop_source& stop) { stop.request_stop(); });
   xla_lite::BindFlags(m);
   xla_lite::BindAnalyzed(m);
   m.def("analyze_file", &xla_lite::AnalyzeFile);
   m.def("analyze_bytes", &xla_lite::AnalyzeBytes);
   m.def("reschedule", &xla_lite::Reschedule);
   m.def("pack", &xla_lite::Pack, nb::arg(), nb::arg(), nb::arg().none(),
-        nb::arg().none(), xla_lite::WithoutGil());
+        nb::arg().none());
 }

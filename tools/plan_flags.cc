@@ -9,7 +9,6 @@
 namespace xla_lite::tools {
 namespace {
 
-constexpr int kMaxEffort = 10'000;
 constexpr int kMaxThreads = 1024;
 
 }  // namespace

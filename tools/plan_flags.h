@@ -10,6 +10,8 @@
 
 namespace xla_lite::tools {
 
+inline constexpr int kMaxEffort = 10'000;
+
 struct PlanFlags {
   // The first suits every command; the second those that plan.
   void DeclareTarget(Command& command);

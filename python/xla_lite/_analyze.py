@@ -1,11 +1,12 @@
 """`xla-lite analyze` as a function."""
 
 import html
+import importlib
 import json
 import os
 from typing import Any, Literal, Protocol
 
-from . import _native
+from . import _arguments, _native
 
 # JAX's names for the platforms that xla-lite has rules for.
 BACKENDS = {"cpu": "cpu", "gpu": "gpu", "cuda": "gpu", "rocm": "gpu", "tpu": "tpu"}
@@ -62,33 +63,45 @@ class Report:
 def analyze(
     program: str | os.PathLike[str] | bytes | Compiled,
     *,
-    module: str | None = None,
+    module: str | int | None = None,
     backend: Literal["cpu", "gpu", "tpu"] | None = None,
     alignment: int | None = None,
     plan: Literal["xla", "ours"] | None = None,
     schedule: Literal["keep", "minimize"] | None = None,
     effort: int = 1,
-    budget: int | str | None = None,
+    budget: float | str | None = None,
 ) -> Report:
     """Plans, verifies and reports on a path, a file's bytes or a compiled JAX function.
 
-    The keywords are the flags of `xla-lite analyze`. Bad input raises `xla_lite.Error`.
+    The keywords are the flags of `xla-lite analyze`. Bad input raises `xla_lite.Error`, and an
+    argument of the wrong type `TypeError`.
     """
     flags = _native.Flags()
-    flags.module = module or ""
-    flags.backend = backend or ""
-    flags.alignment = alignment
-    flags.plan = plan or ""
-    flags.schedule = schedule or ""
-    flags.effort = effort
-    flags.budget = None if budget is None else str(budget)
+    flags.module = _arguments.word("module", str(module) if type(module) is int else module)
+    flags.backend = _arguments.word("backend", backend)
+    flags.alignment = None if alignment is None else _arguments.integer("alignment", alignment)
+    flags.plan = _arguments.word("plan", plan)
+    flags.schedule = _arguments.word("schedule", schedule)
+    flags.effort = _arguments.effort(effort)
+    flags.budget = None if budget is None else _arguments.size("budget", budget)
+    if isinstance(program, str) and "\n" in program:
+        program = program.encode()
+    if isinstance(program, str | os.PathLike):
+        path = os.fsencode(program)
+        if b"\0" in path:
+            raise _native.Error("the path holds a null character")
+        return Report(_native.analyze_file(path, flags))
+    if flags.module:
+        raise _native.Error("module chooses within a folder, which the program is not")
     if isinstance(program, bytes):
         return Report(_native.analyze_bytes(program, b"", flags))
-    if isinstance(program, str) and "\n" in program:
-        return Report(_native.analyze_bytes(program.encode(), b"", flags))
-    if isinstance(program, str | os.PathLike):
-        return Report(_native.analyze_file(os.fsencode(program), flags))
     return Report(_analyze_compiled(program, flags))
+
+
+def pass_loses_donations() -> bool:
+    """Until jaxlib 0.11, XLA forgets the donations of any module that a pass changes."""
+    version = importlib.import_module("jaxlib.version").__version__
+    return tuple(map(int, version.split(".")[:2])) < (0, 11)
 
 
 def _analyze_compiled(compiled: Compiled, flags: _native.Flags) -> _native.Analyzed:
@@ -98,7 +111,10 @@ def _analyze_compiled(compiled: Compiled, flags: _native.Flags) -> _native.Analy
             f"not {type(compiled).__name__}"
         )
     executable = compiled.runtime_executable()
-    flags.backend = flags.backend or BACKENDS.get(executable.client.platform, "")
+    # One that was compiled for an absent device has no client; its module tells the backend.
+    if hasattr(executable, "client"):
+        flags.backend = flags.backend or BACKENDS.get(executable.client.platform, "")
+    flags.pass_loses_donations = pass_loses_donations()
     module = executable.hlo_modules()[0].as_serialized_hlo_module_proto()
     # Not every release and platform has it.
     assignment = getattr(compiled.memory_analysis(), "serialized_buffer_assignment_proto", b"")

@@ -2,6 +2,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 version: str
+max_effort: int
+pass_attribute: str
 
 class Error(ValueError): ...
 
@@ -13,6 +15,10 @@ class Flags:
     schedule: str
     effort: int
     budget: str | None
+    pass_loses_donations: bool
+
+class Stop:
+    def request(self) -> None: ...
 
 class Analyzed:
     def text(self) -> str: ...
@@ -25,8 +31,8 @@ class Analyzed:
 def analyze_file(path: bytes, flags: Flags, /) -> Analyzed: ...
 def analyze_bytes(module: bytes, assignment: bytes, flags: Flags, /) -> Analyzed: ...
 def reschedule(
-    module: bytes, backend: str, effort: int, loses_donations: bool, /
-) -> bytes | None: ...
+    module: bytes, backend: str, effort: int, loses_donations: bool, stop: Stop, /
+) -> tuple[bytes | None, str]: ...
 def pack(
     buffers: Sequence[tuple[int, int, int]],
     alignment: int,

@@ -11,4 +11,6 @@ def xla_lite():
 
 @pytest.fixture(scope="session")
 def jax(xla_lite):
-    return pytest.importorskip("jax", minversion="0.10.2")
+    jax = pytest.importorskip("jax", minversion="0.10.2")
+    jax.config.update("jax_num_cpu_devices", 4)
+    return jax

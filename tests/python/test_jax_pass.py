@@ -1,4 +1,5 @@
 import json
+import logging
 import subprocess
 import sys
 
@@ -48,7 +49,7 @@ def test_plain_calls_compile_again_and_agree(xla_lite, program, monkeypatch):
         small = function(vs)
         function(vs)
     function(vs)
-    assert len(changed) == 1 and changed[0]
+    assert len(changed) == 1 and changed[0][0]
     assert [x.tolist() for x in small] == [x.tolist() for x in plain]
 
 
@@ -62,6 +63,31 @@ def test_an_unreadable_module_is_left_alone(xla_lite, program, monkeypatch, capl
         unchanged = temp(function.lower(vs))
     assert unchanged == temp(function.lower(vs))
     assert "left a module as it was" in caplog.text
+
+
+def test_every_outcome_is_logged(xla_lite, jax, program, caplog):
+    function, vs, _ = program
+    caplog.set_level(logging.INFO, "xla_lite.jax")
+    square = jax.ShapeDtypeStruct((64, 64), "float32")
+    with xla_lite.jax.minimize_memory(effort=2):
+        function.lower(vs).compile()
+        jax.jit(jax.numpy.negative).lower(square).compile()
+        jax.jit(lambda a: jax.numpy.sort(a * 2)[:, 0]).lower(square).compile()
+    records = [record for record in caplog.records if record.name == "xla_lite.jax"]
+    assert {record.levelno for record in records} == {logging.INFO}
+    changed, no_temp, no_order = (record.getMessage() for record in records)
+    assert changed.startswith("reordered jit_counts to save about")
+    assert no_temp == "left jit_negative as it was: it needs no temp"
+    assert no_order.startswith("left jit__lambda as it was: no order was found")
+
+
+def test_a_lowered_function_keeps_its_text(xla_lite, program):
+    function, vs, _ = program
+    lowered = function.lower(vs)
+    text = lowered.as_text(debug_info=True)
+    with xla_lite.jax.minimize_memory():
+        lowered.compile()
+    assert lowered.as_text(debug_info=True) == text
 
 
 def test_the_persistent_cache_keeps_both_apart(jax, tmp_path):
