@@ -30,7 +30,7 @@ except ImportError as error:
 
 from jax._src import pjit
 from jax._src.interpreters import pxla
-from jax._src.lib import _jax
+from jax._src.lib import _jax  # type: ignore[attr-defined]
 from jaxlib.mlir import ir
 
 _logger = logging.getLogger("xla_lite.jax")
