@@ -238,16 +238,7 @@ TEST(Copy, LeavesOutSmallOnes) {
 }
 
 TEST(Order, CostsWhatABetterOneSaves) {
-  const Report report = ReportOn(R"(main {
-    x = f32[] parameter(0)
-    a = f32[262144] broadcast(x), dimensions={}
-    b = f32[262144] broadcast(x), dimensions={}
-    c = f32[262144] broadcast(x), dimensions={}
-    sa = f32[1] slice(a), slice={[0:1]}
-    sb = f32[1] slice(b), slice={[0:1]}
-    sc = f32[1] slice(c), slice={[0:1]}
-    t = (f32[1], f32[1], f32[1]) tuple(sa, sb, sc)
-  })");
+  const Report report = ReportOn(kWastefulOrder);
   EXPECT_THAT(Found(report, FindingKind::kOrder),
               ElementsAre("2097152 saved at : The order of instructions costs "
                           "2 MiB of the 3 MiB of temp."));

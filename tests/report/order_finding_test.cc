@@ -9,17 +9,6 @@ using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-// The order as written needs 3 MiB of temp, and the best one 1 MiB.
-constexpr char kWasteful[] = R"(main {
-  x = f32[] parameter(0)
-  a = f32[262144] broadcast(x), dimensions={}
-  b = f32[262144] broadcast(x), dimensions={}
-  c = f32[262144] broadcast(x), dimensions={}
-  sa = f32[1] slice(a), slice={[0:1]}
-  sb = f32[1] slice(b), slice={[0:1]}
-  sc = f32[1] slice(c), slice={[0:1]}
-  t = (f32[1], f32[1], f32[1]) tuple(sa, sb, sc)
-})";
 constexpr char kPass[] = "minimize_memory(";
 constexpr char kUnderPass[] = R"(, frontend_attributes={xla_lite_pass="on"})";
 constexpr char kHostResult[] =
@@ -29,7 +18,7 @@ constexpr char kHostResult[] =
 // With a plan stored in it, as XLA dumps it.
 Program Dump(const std::string& attributes = "",
              Backend backend = Backend::kCpu) {
-  Program program = Scheduled(kWasteful, attributes, backend);
+  Program program = Scheduled(kWastefulOrder, attributes, backend);
   program.assignment = MakePlan(program).value().assignment();
   return program;
 }
@@ -79,7 +68,7 @@ TEST(OrderFinding, NamesTheReleaseThatKeepsDonations) {
 
 TEST(OrderFinding, IsNoSavingOnAPlanThatHasTheBetterOrder) {
   const Finding finding =
-      OrderFinding(Scheduled(kWasteful), Scheduling::kMinimize).value();
+      OrderFinding(Scheduled(kWastefulOrder), Scheduling::kMinimize).value();
   EXPECT_THAT(finding.advice, HasSubstr(kPass));
   EXPECT_FALSE(finding.is_saving);
 }

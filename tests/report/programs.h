@@ -11,6 +11,18 @@ namespace xla_lite {
 
 inline constexpr int64_t kMiB = 1 << 20;
 
+// The order as written needs 3 MiB of temp, and the best one 1 MiB.
+inline constexpr char kWastefulOrder[] = R"(main {
+  x = f32[] parameter(0)
+  a = f32[262144] broadcast(x), dimensions={}
+  b = f32[262144] broadcast(x), dimensions={}
+  c = f32[262144] broadcast(x), dimensions={}
+  sa = f32[1] slice(a), slice={[0:1]}
+  sb = f32[1] slice(b), slice={[0:1]}
+  sc = f32[1] slice(c), slice={[0:1]}
+  t = (f32[1], f32[1], f32[1]) tuple(sa, sb, sc)
+})";
+
 // `code` as an optimized module that runs in the order written.
 inline Program Scheduled(const std::string& code,
                          const std::string& attributes = "",
