@@ -39,6 +39,11 @@ def check_report(report):
         sizes = [parts[key] for key in ("fixed", "needed", "order", "packing")]
         assert sum(sizes) == report["device_bytes"] and min(sizes) >= 0
         assert parts["needed"] >= any_order
+        # The pass's saving is predicted with XLA's packer, and the losses with ours.
+        for finding in report["findings"]:
+            if finding["kind"] == "order":
+                slack = judged["device"]["temp"] / 100
+                assert finding["bytes"] <= parts["order"] + parts["packing"] + slack
 
 
 def other_findings(report):

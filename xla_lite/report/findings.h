@@ -25,10 +25,11 @@ std::vector<Finding> FindDonations(const Plan& plan, const Options& trial,
                                    std::optional<int64_t> baseline);
 
 // These two read the report's breakdown and peaks. `quick` is our plan after
-// ReorderQuickly(), if that was made.
+// ReorderQuickly(), if that was made. A better order that FindOrder() comes
+// across enters the breakdown.
 std::vector<Finding> FindOrder(const Program& program, const Plans& plans,
                                const Plan* quick, const ReportOptions& options,
-                               const Report& report);
+                               Report& report);
 std::vector<Finding> FindPadding(const Plan& plan, const Report& report);
 
 std::vector<Finding> FindSplats(const Plan& plan);

@@ -15,7 +15,7 @@ constexpr Slot kMaxSlotsForLongSearch = 1000;
 class OrderFinder {
  public:
   OrderFinder(const Program& program, const Plans& plans, const Plan* quick,
-              const ReportOptions& options, const Report& report)
+              const ReportOptions& options, Report& report)
       : program_(program),
         plans_(plans),
         quick_(quick),
@@ -26,8 +26,16 @@ class OrderFinder {
         has_searched_(options.plan.scheduling == Scheduling::kMinimize),
         judges_xla_(plans.judges_stored && !program.assignment_is_ours) {}
 
-  std::optional<Finding> Run() const {
+  std::optional<Finding> Run() {
     OrderDecision decision = AskPass();
+    // Only under default options is the pass's plan comparable with ours.
+    if (decision.searched_temp && KnownPlans().kept != nullptr) {
+      Breakdown& bytes = *report_.breakdown;
+      const int64_t fall =
+          std::max<int64_t>(bytes.needed - *decision.searched_temp, 0);
+      bytes.needed -= fall;
+      bytes.order += fall;
+    }
     // Where the model overrates XLA's temp, that much cannot be saved.
     if (judges_xla_) {
       decision.saving -= std::max<int64_t>(decision.temp - temp_, 0);
@@ -164,7 +172,7 @@ class OrderFinder {
   const Plans& plans_;
   const Plan* quick_;
   const ReportOptions& options_;
-  const Report& report_;
+  Report& report_;
   int64_t temp_;
   int64_t large_;
   bool has_searched_;
@@ -175,7 +183,7 @@ class OrderFinder {
 
 std::vector<Finding> FindOrder(const Program& program, const Plans& plans,
                                const Plan* quick, const ReportOptions& options,
-                               const Report& report) {
+                               Report& report) {
   if (!report.breakdown || report.spaces.empty()) return {};
   std::optional<Finding> finding =
       OrderFinder(program, plans, quick, options, report).Run();

@@ -79,6 +79,7 @@ class Decider {
 
     OrderDecision decision{.order = std::move(best_), .temp = temp};
     decision.is_final = !shortcuts_.skips_long_search || shortcuts_.searched;
+    decision.searched_temp = searched_temp_;
     if (decision.order) {
       decision.saving = temp - to_beat_ - lost;
     } else {
@@ -113,6 +114,8 @@ class Decider {
     Options options = options_;
     options.scheduling = Scheduling::kMinimize;
     XLA_LITE_ASSIGN_OR_RETURN(const Plan searched, MakePlan(program, options));
+    if (&program == &given_)
+      searched_temp_ = searched.bytes(MemoryKind::kDevice).temp;
     return Offer(searched);
   }
 
@@ -145,6 +148,7 @@ class Decider {
   Options options_;
   int64_t to_beat_ = 0;  // The predicted temp that an order must be below.
   std::optional<Schedule> best_;
+  std::optional<int64_t> searched_temp_;
 };
 
 }  // namespace

@@ -23,6 +23,8 @@ struct OrderDecision {
   // False if the long search was skipped. The pass tries the same orders and
   // more, so it saves at least as much.
   bool is_final = true;
+  // The device temp of our own plan after the long search, if that ran.
+  std::optional<int64_t> searched_temp = std::nullopt;
 };
 
 // What a caller that only predicts the pass can spare it.
