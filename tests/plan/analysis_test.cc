@@ -215,7 +215,7 @@ TEST(Aliasing, RefusesWhatNoPlanCanHonour) {
               ::testing::HasSubstr("both update operand 0"));
   EXPECT_THAT(refusal(R"(f { ROOT q = f32[8] parameter(0) }
                 main { ROOT s = ((), ()) async-start(), calls=f })"),
-              ::testing::HasSubstr("for an async-update to bind"));
+              ::testing::HasSubstr("no step of its chain binds"));
 }
 
 TEST(Aliasing, ADonationMayGrowUntilTheModuleIsPartitioned) {

@@ -127,7 +127,7 @@ constexpr char kReducesAndSubtracts[] = R"(
 TEST(Assigner, LeavesSharingThatDependsOnTheEmitterToTheFloor) {
   const Planned plan(absl::StrCat(kReducesAndSubtracts, R"(main {
     a = f32[8,8] custom-call()
-    b = (f32[8,8], f32[8]) fusion(a), kind=kInput, calls=f
+    b = (f32[8,8], f32[8]) fusion(a), kind=kCustom, calls=f
     ROOT r = f32[0] custom-call(b)
   })"),
                      On(Backend::kGpu, Scheduling::kMinimize));
@@ -143,7 +143,7 @@ TEST(Assigner, KeepsSuchSharingOnlyWhereXlaForcedIt) {
       "HloModule m, is_scheduled=true, input_output_alias={ {0}: (0, {}) }",
       kReducesAndSubtracts, R"(main {
         a = f32[8,8] parameter(0)
-        ROOT b = (f32[8,8], f32[8]) fusion(a), kind=kInput, calls=f
+        ROOT b = (f32[8,8], f32[8]) fusion(a), kind=kCustom, calls=f
       })")));
   const Planned finished(MakePlan(program));
   EXPECT_EQ(finished->repairs().copies, 0);
@@ -180,6 +180,30 @@ TEST(Assigner, DropsAHandoverThatWouldTieLoopStateDown) {
     })");
   EXPECT_EQ(plan.SharingOf("next", "g"), Sharing::kPlacedApart);
   EXPECT_EQ(plan->bytes().temp, 4 * (16384 + 4096));
+}
+
+TEST(Assigner, CutsAChainOfOverwritesThatOutlastsAnIdleOutput) {
+  // `a` fits in the output only if `b`, which is live as that is written, does
+  // not take its place.
+  const Planned plan(R"(main {
+    a = f32[4096] custom-call()
+    big = f32[16384] custom-call()
+    b = f32[4096] negate(a)
+    ROOT r = f32[4096] custom-call(b)
+  })");
+  EXPECT_EQ(plan.SliceOf("a"), plan.SliceOf("r"));
+  EXPECT_EQ(plan->bytes().temp, 4 * 16384);
+}
+
+TEST(Assigner, AResultWithOneChoiceOfOperandChoosesFirst) {
+  const Planned plan(R"(
+    f { p = f32[64] parameter(0)  q = f32[64] parameter(1)
+        t = tuple(add(p, q), negate(p)) }
+    main { a = f32[64] custom-call()  b = f32[64] custom-call()
+           c = (f32[64], f32[64]) fusion(a, b), kind=kLoop, calls=f
+           r = f32[0] custom-call(c) })");
+  EXPECT_EQ(plan.SliceOf("c", 1), plan.SliceOf("b"));
+  EXPECT_EQ(plan.SliceOf("c", 2), plan.SliceOf("a"));
 }
 
 constexpr char kThreeLive[] = R"(main {

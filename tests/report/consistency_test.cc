@@ -5,7 +5,7 @@
 #include "gtest/gtest.h"
 #include "tests/report/programs.h"
 #include "tests/verify/random_module.h"
-#include "xla_lite/repair/rewrite.h"
+#include "xla_lite/ir/rewriter.h"
 #include "xla_lite/report/diff.h"
 #include "xla_lite/report/json.h"
 
@@ -84,7 +84,7 @@ int64_t DonationSaving(const Report& report) {
 
 // The module of `plan` with that plan stored in it, as in a dump.
 Program Dumped(const Plan& plan, bool has_order) {
-  Rewritten copy = Rewrite(plan.module(), plan.schedule()).value();
+  Rewritten copy = Rewriter(plan.module(), plan.schedule()).Finish().value();
   copy.module.schedule =
       has_order ? std::optional(copy.schedule) : std::nullopt;
   Program program;

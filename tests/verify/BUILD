@@ -22,6 +22,7 @@ cc_test(
     ),
     deps = [
         ":random_module",
+        "//tests/plan:planned",
         "//xla_lite/io",
         "//xla_lite/io/write",
         "//xla_lite/plan",

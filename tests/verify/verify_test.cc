@@ -82,6 +82,20 @@ TEST(Verify, Donation) {
   EXPECT_THAT(Judge(hlo, kDiamondPlan), HasSubstr("is donated to that output"));
 }
 
+TEST(Verify, AnOutputMustFitItsDonatedParameter) {
+  const auto judge = [](int length) {
+    HandPlan plan(absl::Substitute(R"(, input_output_alias={ {}: (0, {}) }
+ENTRY e { x = f32[64] parameter(0)  ROOT r = f32[$0] iota() })",
+                                   length),
+                  "r=x");
+    plan.AllocationOf("x").size = 1024;
+    return plan.Judge();
+  };
+  EXPECT_EQ(judge(64), "safe");
+  EXPECT_EQ(judge(65),
+            "the output r takes 260 bytes, but the donated x has only 256");
+}
+
 TEST(Verify, Colors) {
   HandPlan plan(kDiamond, kDiamondPlan);
   plan.AllocationOf("a").color = Color(1);
@@ -382,14 +396,15 @@ TEST(Verify, MultiOutputFusions) {
   }
   constexpr char kReduce[] = "reduce(p, zero), dimensions={0}, to_apply=sum";
   EXPECT_THAT(JudgeFusion("f32[]", kReduce, Backend::kCpu), unsafe);
-  EXPECT_THAT(JudgeFusion("f32[]", kReduce, Backend::kGpu),
+  EXPECT_EQ(JudgeFusion("f32[]", kReduce, Backend::kGpu), "safe");
+  // Our plans may not rest on what is not proved.
+  constexpr char kReorder[] = "reshape(p)";
+  EXPECT_THAT(JudgeFusion("f32[8,8]{0,1}", kReorder, Backend::kGpu),
               ::testing::StartsWith("not proved: f writes f{0}"));
-  EXPECT_THAT(JudgeFusion("f32[]", kReduce, Backend::kGpu, true), unsafe);
-
+  EXPECT_THAT(JudgeFusion("f32[8,8]{0,1}", kReorder, Backend::kGpu, true),
+              unsafe);
   EXPECT_EQ(JudgeFusion("f32[8,8]", "bitcast(p)", Backend::kGpu), "safe");
-  EXPECT_EQ(JudgeFusion("f32[64]", "copy(p)", Backend::kCpu), "safe");
-  EXPECT_THAT(JudgeFusion("f32[64]", "copy(p)", Backend::kGpu), unsafe);
-  EXPECT_THAT(JudgeFusion("f32[64]", "copy(p)", Backend::kUnknown, true),
+  EXPECT_THAT(JudgeFusion("f32[8,8]", "bitcast(p)", Backend::kUnknown, true),
               unsafe);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "xla_lite/ir/async.h"
 #include "xla_lite/ir/validate_instruction.h"
 
 namespace xla_lite {
@@ -22,7 +23,7 @@ class Tracer {
     flow_.values.reserve(expected);
     flow_.held.reserve(2 * expected);
     for (InstructionId id : timeline.instructions) Trace(id, true);
-    if (!replacements_.empty()) DropReplacedPhis();
+    if (!replacements_.empty()) DropReplacedValues();
     for (ComputationId computation : calls_.ids()) {
       if (calls_[computation].context != Context::kEmbedded) continue;
       for (InstructionId id : module_[computation].instructions) {
@@ -101,19 +102,57 @@ class Tracer {
           TakeLeaves(1, Whole(operands[0]));
         }
         break;
+      case Flow::kCollectiveDone:
+        TakeLeaves(0, Element(operands[0], 1));
+        break;
       case Flow::kAsyncStart:
         TakeEach(2, operands);
-        TakeLeaves(OwnNode(1), RootOf(instruction.callees[0]));
+        TakeResult(instruction, OwnNode(1));
         break;
       case Flow::kAsyncUpdate:
-        TakeLeaves(0, Whole(operands[0]));
+        ContinueChain(instruction);
+        TakeResult(instruction, OwnNode(1));
         break;
-      case Flow::kCollectiveDone:
       case Flow::kAsyncDone:
-        TakeLeaves(0, Element(operands[0], 1));
+        TakeResult(instruction, 0);
         break;
     }
     return false;
+  }
+
+  // The operands bound so far, and the contexts that stay.
+  void ContinueChain(const Instruction& update) {
+    const InstructionId previous = update.operands[0];
+    const Values bound = Element(previous, 0);
+    TakeLeaves(1, bound);
+    TakeEach(1 + static_cast<int32_t>(bound.size()),
+             update.operands.subspan(1));
+    const auto& own = module_[update.shape].elements();
+    const auto& before = module_.shape(previous).elements();
+    for (int64_t i = 2; i < std::min(std::ssize(own), std::ssize(before));
+         ++i) {
+      if (own[i].HasStructureOf(before[i])) {
+        TakeLeaves(OwnNode(i), Element(previous, i));
+      }
+    }
+  }
+
+  // A result that is bound before its callee runs gets values of its own, until
+  // the callee's replace them.
+  void TakeResult(const Instruction& step, int32_t node) {
+    Values earlier;
+    if (step.opcode != Opcode::kAsyncStart) {
+      earlier = Element(step.operands[0], 1);
+    }
+    const auto callee = CalleesRunBy(module_, id_);
+    if (callee.empty()) return TakeLeaves(node, earlier);
+    const Values result = RootOf(callee[0]);
+    TakeLeaves(node, result);
+    for (size_t i = 0; i < earlier.size(); ++i) {
+      if (flow_.values[earlier[i]].IsTuple()) continue;
+      replacements_.resize(flow_.values.size());
+      replacements_[earlier[i]] = result[i];
+    }
   }
 
   bool ForwardArgument(const Instruction& parameter) {
@@ -121,6 +160,10 @@ class Tracer {
     if (!caller_id.valid()) return false;
     const Instruction& caller = module_[caller_id];
     if (caller.opcode == Opcode::kWhile) return true;
+    if (IsAsyncStep(caller.opcode) && caller.opcode != Opcode::kAsyncStart) {
+      Take(0, Whole(ArgumentsOf(module_, caller_id)[parameter.number]));
+      return false;
+    }
     int64_t operand = parameter.number;
     if (caller.opcode == Opcode::kConditional) {
       operand = 1 +
@@ -185,22 +228,18 @@ class Tracer {
     return value;
   }
 
-  void DropReplacedPhis() {
+  void DropReplacedValues() {
     replacements_.resize(flow_.values.size());
     IdVector<ValueId, BufferValue> kept;
     kept.reserve(flow_.values.size());
-    // A replacement is older than its phi, so it already has its new id.
-    IdVector<ValueId, ValueId>& new_ids = replacements_;
+    IdVector<ValueId, ValueId> new_ids(flow_.values.size());
     for (const BufferValue& value : flow_.values) {
-      ValueId& id = new_ids[value.id()];
-      if (id.valid()) {
-        id = new_ids[id];
-      } else {
-        id = ValueId(std::ssize(kept));
-        kept.Add({module_, value.position(), id, value.is_phi()});
-      }
+      if (replacements_[value.id()].valid()) continue;
+      new_ids[value.id()] = ValueId(std::ssize(kept));
+      kept.Add(
+          {module_, value.position(), new_ids[value.id()], value.is_phi()});
     }
-    for (ValueId& value : flow_.held) value = new_ids[value];
+    for (ValueId& value : flow_.held) value = new_ids[Resolve(value)];
     flow_.values = std::move(kept);
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include "xla_lite/ir/async.h"
 
 namespace xla_lite {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 bool MayUpdate(const Instruction& instruction) {
   return instruction.info().updates != Updates::kNothing ||
          instruction.opcode == Opcode::kFusion ||
-         !instruction.aliases().empty();
+         IsAsyncStep(instruction.opcode) || !instruction.aliases().empty();
 }
 
 // Follows a position inside a fusion back to the instruction that computes it.
@@ -44,9 +45,9 @@ using KnownUpdates = std::map<InstructionId, std::vector<InPlaceUpdate>>;
 void FindUpdates(const Module& module, InstructionId id, Backend backend,
                  KnownUpdates& known, std::vector<InPlaceUpdate>& updates);
 
-// The operand position that the result at `at` is written over.
-std::optional<Position> UpdatedBy(const Module& module, Position at,
-                                  Backend backend, KnownUpdates& known) {
+// The update that writes the result at `at`.
+std::optional<InPlaceUpdate> UpdateOf(const Module& module, Position at,
+                                      Backend backend, KnownUpdates& known) {
   if (!MayUpdate(module[at.instruction])) return std::nullopt;
   const auto by_result = [](const InPlaceUpdate& a, const InPlaceUpdate& b) {
     return a.result_node < b.result_node;
@@ -62,8 +63,7 @@ std::optional<Position> UpdatedBy(const Module& module, Position at,
   if (update == updates.end() || update->result_node != at.node) {
     return std::nullopt;
   }
-  return Position{module[at.instruction].operands[update->operand],
-                  update->operand_node};
+  return *update;
 }
 
 // A fusion has no attribute for this: an output is in place if it is an update
@@ -75,17 +75,26 @@ void FindFusedUpdates(const Module& module, const Instruction& fusion,
   const auto nodes = module.nodes(fusion.shape);
   for (int32_t node = 0; node < std::ssize(nodes); ++node) {
     if (nodes.size() > 1 && module[nodes[node]].IsTuple()) continue;
-    std::optional<Position> updated = UpdatedBy(
-        module, Source(module, {root, node}, backend), backend, known);
-    if (!updated) continue;
-    Position source = Source(module, *updated, backend);
+    const auto source_of = [&](Position at, const InPlaceUpdate& update) {
+      return Source(module,
+                    {module[at.instruction].operands[update.operand],
+                     update.operand_node},
+                    backend);
+    };
+    const Position output = Source(module, {root, node}, backend);
+    const auto update = UpdateOf(module, output, backend, known);
+    if (!update) continue;
+    Position source = source_of(output, *update);
     if (module[source.instruction].opcode == Opcode::kFusion) {
-      updated = UpdatedBy(module, source, backend, known);
-      if (updated) source = Source(module, *updated, backend);
+      const auto nested = UpdateOf(module, source, backend, known);
+      if (nested) source = source_of(source, *nested);
     }
     const Instruction& parameter = module[source.instruction];
     if (parameter.opcode == Opcode::kParameter) {
-      updates.push_back({node, parameter.number, source.node});
+      updates.push_back({node,
+                         parameter.number,
+                         source.node,
+                         {output.instruction, update->operand}});
     }
   }
 }
@@ -131,7 +140,7 @@ void FindUpdates(const Module& module, InstructionId id, Backend backend,
       add_first(operand_count);
       break;
   }
-  for (const Alias& alias : instruction.aliases()) {
+  for (const Alias& alias : AliasesAt(module, id)) {
     const Shape& operand = module.shape(instruction.operands[alias.input]);
     add(shape.NodeAt(alias.output_index).value_or(0), alias.input,
         operand.NodeAt(alias.input_index).value_or(0));

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "xla_lite/ir/async.h"
 #include "xla_lite/ir/backend.h"
 #include "xla_lite/ir/module.h"
 
@@ -14,6 +15,8 @@ struct InPlaceUpdate {
   int32_t result_node = 0;
   int32_t operand = 0;
   int32_t operand_node = 0;
+  // In a fusion, where the fused update reads the array.
+  Use fused = {};
 };
 
 // Appends the updates that an instruction's opcode, its attributes or its fused

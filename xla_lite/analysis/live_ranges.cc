@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 #include <utility>
+#include "absl/container/flat_hash_set.h"
+#include "xla_lite/ir/async.h"
 
 namespace xla_lite {
 namespace {
@@ -18,6 +20,7 @@ class RangeFinder {
 
   LiveRanges Run(const Aliasing& aliasing) && {
     for (Slot slot = 0; slot < timeline_.end(); ++slot) Visit(slot);
+    if (last_indirect_done_.valid()) KeepPipelinedCallees();
     KeepForCaller();
     for (BufferId buffer : aliasing.values_of.ids()) {
       if (aliasing.values_of[buffer].size() > 1) {
@@ -52,17 +55,65 @@ class RangeFinder {
         Extend(value, used_at, id);
       }
     }
-    if (instruction.opcode == Opcode::kAsyncDone) KeepCalleeUntil(id);
+    if (IsIndirectDone(module_, id)) {
+      last_indirect_done_ = id;
+    } else if (instruction.opcode == Opcode::kAsyncDone) {
+      KeepCalleeUntil(id);
+    }
+  }
+
+  template <typename Visitor>
+  void ForEachValueInCallee(InstructionId start, const Visitor& visit) {
+    const Timeline::Span& span = timeline_.spans[module_[start].callees[0]];
+    for (Slot slot = span.begin; slot < span.end; ++slot) {
+      for (ValueId value : dataflow_.ValuesOf(timeline_.instructions[slot])) {
+        visit(value);
+      }
+    }
   }
 
   // An async callee may run at any time before its done.
   void KeepCalleeUntil(InstructionId done) {
-    const Instruction& start = module_[AsyncStartOf(module_, done)];
-    const Timeline::Span& span = timeline_.spans[start.callees[0]];
-    for (Slot slot = span.begin; slot < span.end; ++slot) {
-      for (ValueId value : dataflow_.ValuesOf(timeline_.instructions[slot])) {
-        Extend(value, timeline_.slots[done], done);
+    const InstructionId start = AsyncStartOf(module_, done);
+    awaited_.insert(start);
+    ForEachValueInCallee(start, [&](ValueId value) {
+      Extend(value, timeline_.slots[done], done);
+    });
+  }
+
+  // A start that reaches its done through a loop's state may run on into the
+  // next iteration. The state holds its operands and result. Its callee's other
+  // values are kept for whole loops, and until the last such done.
+  void KeepPipelinedCallees() {
+    std::vector<Timeline::Span> loops;  // The outermost ones, in order.
+    for (InstructionId id : timeline_.instructions) {
+      if (module_[id].opcode != Opcode::kWhile) continue;
+      const Slot begin = timeline_.spans[module_[id].callees[1]].begin;
+      while (!loops.empty() && loops.back().begin >= begin) loops.pop_back();
+      loops.push_back({begin, timeline_.slots[id]});
+    }
+    const auto around = [&](InstructionId id) {
+      const Slot slot = timeline_.slots[id];
+      const auto loop = std::partition_point(
+          loops.begin(), loops.end(),
+          [&](const Timeline::Span& span) { return span.end < slot; });
+      return loop != loops.end() && loop->begin <= slot
+                 ? *loop
+                 : Timeline::Span{slot, slot};
+    };
+    for (InstructionId id : timeline_.instructions) {
+      if (module_[id].opcode != Opcode::kAsyncStart || awaited_.contains(id)) {
+        continue;
       }
+      const auto held = dataflow_.ValuesOf(id);
+      const absl::flat_hash_set<ValueId> in_state(held.begin(), held.end());
+      const Timeline::Span span = around(id);
+      const Slot end = std::max(span.end, around(last_indirect_done_).end);
+      ForEachValueInCallee(id, [&](ValueId value) {
+        if (in_state.contains(value)) return;
+        ranges_[value].start = std::min(ranges_[value].start, span.begin);
+        Extend(value, end, last_indirect_done_);
+      });
     }
   }
 
@@ -114,15 +165,11 @@ class RangeFinder {
   const Dataflow& dataflow_;
   LiveRanges ranges_;
   std::vector<ValueId> sorted_;
+  absl::flat_hash_set<InstructionId> awaited_;  // Starts with a direct done.
+  InstructionId last_indirect_done_;
 };
 
 }  // namespace
-
-InstructionId AsyncStartOf(const Module& module, InstructionId done) {
-  InstructionId id = module[done].operands[0];
-  while (module[id].opcode == Opcode::kAsyncUpdate) id = module[id].operands[0];
-  return id;
-}
 
 LiveRanges FindLiveRanges(const Module& module, const Timeline& timeline,
                           const Dataflow& dataflow, const Aliasing& aliasing) {

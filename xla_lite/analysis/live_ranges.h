@@ -23,9 +23,6 @@ using LiveRanges = IdVector<ValueId, LiveRange>;
 LiveRanges FindLiveRanges(const Module& module, const Timeline& timeline,
                           const Dataflow& dataflow, const Aliasing& aliasing);
 
-// The instruction that began what `done` completes.
-InstructionId AsyncStartOf(const Module& module, InstructionId done);
-
 }  // namespace xla_lite
 
 #endif  // XLA_LITE_ANALYSIS_LIVE_RANGES_H_

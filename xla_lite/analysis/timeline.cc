@@ -1,4 +1,5 @@
 #include "xla_lite/analysis/timeline.h"
+#include "xla_lite/ir/async.h"
 
 namespace xla_lite {
 namespace {
@@ -13,7 +14,7 @@ void LayOut(const Module& module, const Schedule& schedule,
       LayOut(module, schedule, instruction.callees[1], timeline);
       LayOut(module, schedule, instruction.callees[0], timeline);
     } else if (IsControlFlow(instruction.opcode)) {
-      for (ComputationId callee : instruction.callees) {
+      for (ComputationId callee : CalleesRunBy(module, id)) {
         LayOut(module, schedule, callee, timeline);
       }
     }

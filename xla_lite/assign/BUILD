@@ -8,6 +8,7 @@ cc_library(
         "//xla_lite/plan:__pkg__",
         "//xla_lite/repair:__pkg__",
         "//xla_lite/schedule:__pkg__",
+        "//xla_lite/xla_pass:__pkg__",
     ],
     deps = [
         "//xla_lite/analysis",

@@ -9,9 +9,10 @@
 namespace xla_lite {
 namespace {
 
-// How far above the floor a packing may be without a second attempt.
-constexpr int64_t kTolerablePart = 100;
-constexpr int64_t kTolerableBytes = 1024;
+// A packing is tried again if it is 1% above the floor, or 0.1% where that is
+// quick. Alignment alone leaves gaps of a kibibyte.
+constexpr int64_t kMaxBuffersForCheapRetry = 300;
+constexpr int64_t kMinGapBytes = 1024;
 
 Allocation OwnAllocation(const Analysis& analysis, const Buffer& buffer,
                          const BufferValue& first) {
@@ -31,8 +32,7 @@ Allocation OwnAllocation(const Analysis& analysis, const Buffer& buffer,
 }  // namespace
 
 BufferAssigner::BufferAssigner(const Analysis& analysis, const Target& target,
-                               const Buffers& buffers,
-                               bool hands_over_across_holes)
+                               const Buffers& buffers, Overwriting overwriting)
     : analysis_(analysis), target_(target), buffers_(buffers) {
   const Slot end = analysis.timeline.end();
   Lifetimes lifetimes = FindLifetimes(analysis, buffers);
@@ -51,8 +51,11 @@ BufferAssigner::BufferAssigner(const Analysis& analysis, const Target& target,
     const bool has_holes = lifetimes[handover.from].size() > 1 ||
                            lifetimes[handover.to].size() > 1;
     has_handovers_across_holes_ |= has_holes;
-    return has_holes && !hands_over_across_holes;
+    return has_holes && overwriting == Overwriting::kNotAcrossHoles;
   });
+  if (overwriting == Overwriting::kAtPeaks) {
+    handovers = HandoversAtPeaks(buffers, lifetimes, handovers, end);
+  }
   hosts_ = TakeHandovers(handovers, buffers, lifetimes);
   for (auto& [color, heap] : heaps_) {
     const int64_t alignment = target.alignment(color);
@@ -80,19 +83,22 @@ absl::Status BufferAssigner::Pack(pack::Effort effort,
                                   const std::stop_token& stop) {
   XLA_LITE_RETURN_IF_ERROR(PackHeaps(effort, stop));
   const auto height_of = [](const Heap& heap) { return heap.packing.height; };
-  const int64_t height = Sum(height_of);
   const int64_t floor = Sum([](const Heap& heap) { return heap.floor; });
-  if (!has_handovers_across_holes_ ||
-      height - floor <= floor / kTolerablePart + kTolerableBytes) {
-    return absl::OkStatus();
-  }
-  // A guest of loop state must be at that address in all of its intervals,
-  // which can cost more than the handover saves.
-  BufferAssigner other(analysis_, target_, buffers_, false);
-  XLA_LITE_RETURN_IF_ERROR(other.PackHeaps(effort, stop));
-  if (other.Sum(height_of) < height) {
-    hosts_ = std::move(other.hosts_);
-    heaps_ = std::move(other.heaps_);
+  const bool is_small = std::ssize(buffers_) <= kMaxBuffersForCheapRetry;
+  const int64_t tolerance =
+      kMinGapBytes + (is_small ? floor / 1000 : floor / 100);
+  for (Overwriting retry :
+       {Overwriting::kNotAcrossHoles, Overwriting::kAtPeaks}) {
+    if (Sum(height_of) - floor <= tolerance) break;
+    if (retry == Overwriting::kNotAcrossHoles && !has_handovers_across_holes_) {
+      continue;
+    }
+    BufferAssigner other(analysis_, target_, buffers_, retry);
+    XLA_LITE_RETURN_IF_ERROR(other.PackHeaps(effort, stop));
+    if (other.Sum(height_of) < Sum(height_of)) {
+      hosts_ = std::move(other.hosts_);
+      heaps_ = std::move(other.heaps_);
+    }
   }
   return absl::OkStatus();
 }

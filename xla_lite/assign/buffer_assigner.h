@@ -30,7 +30,7 @@ class BufferAssigner {
   // The arguments must outlive the assigner. `target.alignment` must be set.
   BufferAssigner(const Analysis& analysis, const Target& target,
                  const Buffers& buffers)
-      : BufferAssigner(analysis, target, buffers, true) {}
+      : BufferAssigner(analysis, target, buffers, Overwriting::kEverywhere) {}
 
   absl::Status Pack(pack::Effort effort, const std::stop_token& stop);
   // After Pack(): searches hard for a packing with `bytes` less device memory.
@@ -41,8 +41,12 @@ class BufferAssigner {
   const std::map<Color, Heap>& heaps() const { return heaps_; }
 
  private:
+  // A chain of overwrites is packed as one, so it may fit nowhere that its
+  // links would: in the hole of a loop's state, or in an idle output.
+  enum class Overwriting : uint8_t { kEverywhere, kNotAcrossHoles, kAtPeaks };
+
   BufferAssigner(const Analysis& analysis, const Target& target,
-                 const Buffers& buffers, bool hands_over_across_holes);
+                 const Buffers& buffers, Overwriting overwriting);
 
   absl::Status PackHeaps(pack::Effort effort, const std::stop_token& stop);
   int64_t Sum(int64_t (*bytes_of)(const Heap&)) const;

@@ -1,6 +1,8 @@
 #include "xla_lite/assign/floor.h"
 
 #include <algorithm>
+#include <iterator>
+#include <numeric>
 #include <vector>
 
 namespace xla_lite {
@@ -22,11 +24,11 @@ int64_t MostSaved(const Buffers& buffers, absl::Span<const Handover> at_slot) {
                   distinct_bytes(&Handover::to));
 }
 
-// The peak of the buffers that `counts` selects.
+// By slot, the bytes of the buffers that `counts` selects.
 template <typename Predicate>
-int64_t Peak(const Buffers& buffers, const Lifetimes& lifetimes,
-             absl::Span<const Handover> handovers, Slot end,
-             const Predicate& counts) {
+std::vector<int64_t> Loads(const Buffers& buffers, const Lifetimes& lifetimes,
+                           absl::Span<const Handover> handovers, Slot end,
+                           const Predicate& counts) {
   std::vector<int64_t> change(end + 2);
   for (BufferId id : buffers.ids()) {
     if (!counts(buffers[id])) continue;
@@ -48,13 +50,26 @@ int64_t Peak(const Buffers& buffers, const Lifetimes& lifetimes,
     change[slot + 1] += saved;
     at_slot.clear();
   }
-  int64_t load = 0;
-  int64_t peak = 0;
-  for (int64_t bytes : change) peak = std::max(peak, load += bytes);
-  return peak;
+  std::partial_sum(change.begin(), change.end(), change.begin());
+  return change;
 }
 
 }  // namespace
+
+std::vector<Handover> HandoversAtPeaks(const Buffers& buffers,
+                                       const Lifetimes& lifetimes,
+                                       absl::Span<const Handover> handovers,
+                                       Slot end) {
+  const auto all = [](const Buffer&) { return true; };
+  const int64_t peak =
+      std::ranges::max(Loads(buffers, lifetimes, handovers, end, all));
+  const std::vector<int64_t> without = Loads(buffers, lifetimes, {}, end, all);
+  std::vector<Handover> needed;
+  std::ranges::copy_if(
+      handovers, std::back_inserter(needed),
+      [&](const Handover& handover) { return without[handover.slot] > peak; });
+  return needed;
+}
 
 int64_t FloorOfOrder(const Buffers& buffers, const Lifetimes& lifetimes,
                      absl::Span<const Handover> handovers, Color color,
@@ -67,9 +82,10 @@ int64_t FloorOfOrder(const Buffers& buffers, const Lifetimes& lifetimes,
     largest_output = std::max(largest_output, buffer.size);
   }
   const auto peak_above = [&](int64_t size) {
-    return Peak(buffers, lifetimes, handovers, end, [&](const Buffer& buffer) {
-      return buffer.color == color && buffer.size > size;
-    });
+    return std::ranges::max(
+        Loads(buffers, lifetimes, handovers, end, [&](const Buffer& buffer) {
+          return buffer.color == color && buffer.size > size;
+        }));
   };
   // Idle outputs are no help to a buffer that fits in none of them.
   return std::max(peak_above(0) - output_bytes, peak_above(largest_output));

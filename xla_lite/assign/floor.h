@@ -7,6 +7,12 @@
 
 namespace xla_lite {
 
+// The handovers without which the load would rise above its peak.
+std::vector<Handover> HandoversAtPeaks(const Buffers& buffers,
+                                       const Lifetimes& lifetimes,
+                                       absl::Span<const Handover> handovers,
+                                       Slot end);
+
 // The temp bytes of one color that no packing of this order can go below: at
 // the worst slot, what is live, less every handover that could be taken there
 // and less the outputs' memory. `lifetimes` are those before any handover.

@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "xla_lite/assign/overwrite_rules.h"
 
@@ -33,7 +34,7 @@ class HandoverFinder {
         Offer(id, slot, {&*first, static_cast<size_t>(last - first)});
         first = last;
       }
-      std::sort(offers_.begin(), offers_.end());
+      SortOffers(id);
       for (const auto& [node, operand, is_safe] : offers_) {
         handovers_.push_back(
             {analysis_.BufferAt({module_[id].operands[operand], 0}),
@@ -50,6 +51,22 @@ class HandoverFinder {
     BufferId buffer;
     int operand = kResult;
   };
+
+  // Offers are taken greedily, so results and operands with the fewest choices
+  // come first. Those of one result stay together.
+  void SortOffers(InstructionId id) {
+    if (offers_.size() < 2) return;
+    std::vector<int> of_node(module_.shape(id).node_count());
+    std::vector<int> of_operand(module_[id].operands.size());
+    for (const auto& [node, operand, is_safe] : offers_) {
+      of_node[node] += is_safe;
+      of_operand[operand] += is_safe;
+    }
+    std::ranges::sort(offers_, {}, [&](const auto& offer) {
+      const auto [node, operand, is_safe] = offer;
+      return std::tuple(of_node[node], node, of_operand[operand], operand);
+    });
+  }
 
   // The buffers whose lifetime ends here, and who holds each.
   void ListDying(InstructionId id, Slot slot) {
@@ -114,11 +131,12 @@ class Hosts {
  public:
   Hosts(absl::Span<const Handover> handovers, const Buffers& buffers,
         Lifetimes& lifetimes)
-      : handovers_(handovers),
-        buffers_(buffers),
-        lifetimes_(lifetimes),
-        hosts_(buffers.size()) {
+      : buffers_(buffers), lifetimes_(lifetimes), hosts_(buffers.size()) {
     for (BufferId id : hosts_.ids()) hosts_[id] = id;
+    for (const Handover& handover : handovers) {
+      auto& offers = offers_to_[{handover.to, handover.slot}];
+      offers = {offers.empty() ? &handover : offers.data(), offers.size() + 1};
+    }
   }
 
   bool IsInOutput(BufferId id) { return buffers_[Find(id)].is_output; }
@@ -142,13 +160,20 @@ class Hosts {
     if (!both) return;
     const auto [host, guest] =
         buffers_[to].is_output ? std::pair(to, from) : std::pair(from, to);
+    for (const auto& [lower, upper] : lifetimes_[guest]) {
+      if (auto offers = offers_to_.extract({guest, lower})) {
+        offers_to_[{host, lower}] = offers.mapped();
+      }
+      if (is_given_.erase({guest, upper - 1}) > 0) {
+        is_given_.insert({host, upper - 1});
+      }
+    }
     lifetimes_[host] = *std::move(both);
     lifetimes_[guest].clear();
     hosts_[guest] = host;
     for (Slot slot : meetings_) {
-      if (IntervalAt(lifetimes_[host], slot)->upper != slot + 1) continue;
-      for (const Handover& other : At(slot)) {
-        if (Find(other.from) == host) is_given_.insert({other.from, slot});
+      if (IntervalAt(lifetimes_[host], slot)->upper == slot + 1) {
+        is_given_.insert({host, slot});
       }
     }
   }
@@ -159,20 +184,12 @@ class Hosts {
   }
 
  private:
-  absl::Span<const Handover> At(Slot slot) const {
-    const auto [first, last] = std::equal_range(
-        handovers_.begin(), handovers_.end(), Handover{.slot = slot},
-        [](const Handover& a, const Handover& b) { return a.slot < b.slot; });
-    return {first, static_cast<size_t>(last - first)};
-  }
-
   bool CanHandOver(BufferId from, BufferId to, Slot slot) {
-    const auto offers = At(slot);
-    return std::any_of(offers.begin(), offers.end(),
+    const auto offers = offers_to_.find({to, slot});
+    return offers != offers_to_.end() && !is_given_.contains({from, slot}) &&
+           std::any_of(offers->second.begin(), offers->second.end(),
                        [&](const Handover& offer) {
-                         return offer.is_safe && Find(offer.from) == from &&
-                                Find(offer.to) == to &&
-                                !is_given_.contains({offer.from, slot});
+                         return offer.is_safe && Find(offer.from) == from;
                        });
   }
 
@@ -181,14 +198,16 @@ class Hosts {
     return id;
   }
 
-  const absl::Span<const Handover> handovers_;
   const Buffers& buffers_;
   Lifetimes& lifetimes_;
   IdVector<BufferId, BufferId> hosts_;
   std::vector<Slot> meetings_;
-  // Operands overwritten by a result that nothing reads. Their hosts still end
-  // at that slot, as if they had yet to make way.
-  absl::flat_hash_set<std::pair<BufferId, Slot>> is_given_;
+  // By the host whose interval begins at a slot.
+  absl::flat_hash_map<std::pair<BufferId, int64_t>, absl::Span<const Handover>>
+      offers_to_;
+  // Hosts overwritten by a result that nothing reads. They still end at that
+  // slot, as if they had yet to make way.
+  absl::flat_hash_set<std::pair<BufferId, int64_t>> is_given_;
 };
 
 }  // namespace
@@ -206,8 +225,13 @@ IdVector<BufferId, BufferId> TakeHandovers(absl::Span<const Handover> handovers,
   Hosts hosts(handovers, buffers, lifetimes);
   // Chains grow out of outputs and donated parameters first: they fit there
   // exactly, in memory that exists anyway.
-  for (auto next = handovers.rbegin(); next != handovers.rend(); ++next) {
-    if (hosts.IsInOutput(next->to)) hosts.TryTake(*next);
+  for (auto rest = handovers; !rest.empty();) {
+    size_t first = rest.size() - 1;
+    while (first > 0 && rest[first - 1].slot == rest.back().slot) --first;
+    for (const Handover& handover : rest.subspan(first)) {
+      if (hosts.IsInOutput(handover.to)) hosts.TryTake(handover);
+    }
+    rest = rest.first(first);
   }
   for (const Handover& handover : handovers) {
     if (hosts.IsInOutput(handover.from)) hosts.TryTake(handover);

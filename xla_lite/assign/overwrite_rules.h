@@ -6,8 +6,9 @@
 
 #include "absl/container/inlined_vector.h"
 #include "xla_lite/analysis/analysis.h"
-#include "xla_lite/assign/sharing.h"
 #include "xla_lite/assign/target.h"
+#include "xla_lite/target/fusion_sharing.h"
+#include "xla_lite/target/sharing.h"
 
 namespace xla_lite {
 
@@ -17,7 +18,7 @@ namespace xla_lite {
 class OverwriteRules {
  public:
   OverwriteRules(const Module& module, const Target& target)
-      : module_(module), target_(target) {}
+      : module_(module), target_(target), fusions_(module, target.backend) {}
 
   // kShared, or the reason against it.
   Sharing Judge(Position result, int operand);
@@ -41,7 +42,7 @@ class OverwriteRules {
   // The nodes of an instruction's result that are worth judging against an
   // operand. They are few, so a wide instruction does not cost the square of
   // its width.
-  using Nodes = absl::InlinedVector<int32_t, 4>;
+  using Nodes = FusionSharing::Nodes;
   Nodes Candidates(InstructionId id, int operand);
 
   // False if Judge() refuses everything for this instruction.
@@ -52,29 +53,13 @@ class OverwriteRules {
   }
 
  private:
-  // Where a fused instruction's elements go.
-  struct Reach {
-    void AddOutputs(int32_t from, uint64_t bits);
-    bool HasOutput(int32_t node) const;
-
-    // A bit for each of 64 result nodes, from the first that it reaches.
-    uint64_t outputs = 0;
-    int32_t first_output = 0;
-    bool in_step = true;      // Element i only ever feeds element i.
-    bool is_reduced = false;  // But for a GPU reduction into another output.
-  };
-
   bool ShapesLineUp(const Instruction& instruction, ShapeId result,
                     ShapeId operand) const;
-  bool KeepsStep(const Instruction& fused, int operand) const;
-  Sharing JudgeFusion(Position result, int operand);
-  const Reach& ReachOf(const Instruction& fusion, int operand);
-  void Summarize(ComputationId body);
+  bool IsGpuLibraryAccumulator(Position result, int operand) const;
 
   const Module& module_;
   const Target& target_;
-  ComputationId summarized_;
-  std::vector<Reach> reach_;  // By id, from the body's first instruction.
+  FusionSharing fusions_;
 };
 
 }  // namespace xla_lite

@@ -8,6 +8,7 @@
 #include "proto/hlo.pb.h"
 #include "xla_lite/base/status.h"
 #include "xla_lite/io/field_reader.h"
+#include "xla_lite/io/wire_attributes.h"
 #include "xla_lite/io/wire_conversions.h"
 #include "xla_lite/ir/limits.h"
 #include "xla_lite/ir/validate.h"
@@ -48,6 +49,7 @@ class ModuleReader {
   absl::StatusOr<Module> Read(absl::string_view bytes,
                               std::shared_ptr<const void> memory) && {
     module_.KeepAlive(std::move(memory));
+    module_.decode_attributes = DecodeWireAttributes;
     XLA_LITE_RETURN_IF_ERROR(ReadHeader(bytes));
     if (computations_.empty()) return Invalid("the module has no computations");
     XLA_LITE_RETURN_IF_ERROR(ReserveInstructions());
@@ -89,6 +91,9 @@ class ModuleReader {
           break;
         case wire::Module::kBufferDonorFieldNumber:
           XLA_LITE_RETURN_IF_ERROR(ReadDonors(field.bytes(), module_));
+          break;
+        case wire::Module::kPayloadsFieldNumber:
+          payloads_.push_back(field.bytes());
           break;
         case wire::Module::kStackFrameIndexFieldNumber:
           XLA_LITE_RETURN_IF_ERROR(ReadStackFrames(field.bytes(), module_));
@@ -240,6 +245,7 @@ class ModuleReader {
 
   absl::Status ReadInstruction(absl::string_view bytes) {
     RawInstruction raw;
+    raw.origin.attributes = bytes;
     absl::Status status = ReadFields(bytes, raw);
     if (status.ok()) status = Add(raw);
     if (status.ok()) return status;
@@ -318,6 +324,9 @@ class ModuleReader {
       case InstructionField::kBackendConfigFieldNumber:
         raw.origin.backend_config = field.bytes();
         break;
+      case InstructionField::kBackendConfigPayloadFieldNumber:
+        raw.origin.backend_config = ReadPayload(field.bytes());
+        break;
       case InstructionField::kCustomCallHasSideEffectFieldNumber:
         raw.instruction.has_side_effect = field.integer() != 0;
         break;
@@ -334,6 +343,16 @@ class ModuleReader {
         break;
     }
     return absl::OkStatus();
+  }
+
+  absl::string_view ReadPayload(absl::string_view bytes) const {
+    FieldReader field(bytes);
+    if (!field.Next()) return {};
+    if (field.number() == wire::Payload::kValueFieldNumber) {
+      return field.bytes();
+    }
+    const int64_t id = field.integer();
+    return id >= 0 && id < std::ssize(payloads_) ? payloads_[id] : "";
   }
 
   static void ReadMetadata(absl::string_view bytes, Origin& origin) {
@@ -443,6 +462,7 @@ class ModuleReader {
   Module module_;
   int64_t entry_id_ = 0;
   std::vector<absl::string_view> computations_;
+  std::vector<absl::string_view> payloads_;
   absl::flat_hash_map<int64_t, absl::string_view> sequences_;
   absl::flat_hash_map<int64_t, ComputationId> computation_ids_;
   // Most instructions repeat a shape byte for byte, so each is parsed once.

@@ -5,5 +5,8 @@ cc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = ["//visibility:public"],
-    deps = ["//xla_lite/base"],
+    deps = [
+        "//xla_lite/base",
+        "@nlohmann_json//:json",
+    ],
 )

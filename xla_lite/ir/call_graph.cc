@@ -1,6 +1,7 @@
 #include "xla_lite/ir/call_graph.h"
 
 #include <algorithm>
+#include "xla_lite/ir/async.h"
 
 namespace xla_lite {
 namespace {
@@ -23,7 +24,7 @@ CallGraph BuildCallGraph(const Module& module) {
     const Context context = roles[computation].context;
     if (context == Context::kUnreachable) continue;
     for (InstructionId id : module[computation].instructions) {
-      for (ComputationId callee : module[id].callees) {
+      for (ComputationId callee : CalleesRunBy(module, id)) {
         const Context reached = CalleeContext(module[id].opcode, context);
         Role& role = roles[callee];
         const bool is_new = role.context == Context::kUnreachable;

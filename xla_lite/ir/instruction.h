@@ -7,6 +7,7 @@
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "xla_lite/base/id.h"
+#include "xla_lite/ir/attributes.h"
 #include "xla_lite/ir/opcode.h"
 #include "xla_lite/ir/shape.h"
 
@@ -80,11 +81,13 @@ struct Instruction {
   absl::string_view literal() const { return details ? details->literal : ""; }
 };
 
-// Where an instruction comes from. No plan depends on it.
+// Where an instruction comes from.
 struct Origin {
   absl::string_view op_name;
   absl::string_view source_file;  // Newer dumps give a stack frame instead.
   absl::string_view backend_config;
+  // Still in the input's encoding: see Module::AttributesOf().
+  absl::string_view attributes;
   int32_t source_line = 0;
   int32_t stack_frame = 0;  // Counts from 1 in Module::stack_frames; 0 is none.
   int64_t file_id = -1;     // The id in the proto that it was read from.

@@ -34,6 +34,7 @@ Module Module::CloneWithoutCode() const {
   clone.entry_layout = entry_layout;
   clone.stack_frames = stack_frames;
   clone.has_shardings = has_shardings;
+  clone.decode_attributes = decode_attributes;
   clone.has_pass_attribute = has_pass_attribute;
   clone.shapes_ = shapes_;
   clone.nodes_ = nodes_;
@@ -102,6 +103,10 @@ InstructionId Module::AddInstruction(Instruction instruction,
   return instructions_.Add(instruction);
 }
 
+void Module::SetCallee(InstructionId id, ComputationId callee) {
+  instructions_[id].callees = Copy<ComputationId>({&callee, 1});
+}
+
 absl::StatusOr<ComputationId> Module::AddComputation(
     absl::string_view computation_name,
     absl::Span<const InstructionId> instructions, InstructionId root,
@@ -131,6 +136,12 @@ absl::StatusOr<ComputationId> Module::AddComputation(
   }
   return computations_.Add(
       {computation_name, Copy(instructions), parameters, root, file_id});
+}
+
+absl::StatusOr<Attributes> Module::AttributesOf(InstructionId id) const {
+  const absl::string_view encoded = origins_[id].attributes;
+  if (encoded.empty()) return absl::StatusOr<Attributes>(absl::in_place);
+  return decode_attributes(encoded);
 }
 
 std::string Module::NameOf(Position position) const {

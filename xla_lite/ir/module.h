@@ -72,6 +72,7 @@ class Module {
   // Copies the operand and callee lists, whose ids must exist.
   InstructionId AddInstruction(Instruction instruction,
                                const Origin& origin = {});
+  void SetCallee(InstructionId id, ComputationId callee);
   // Adopts `instructions`, in ascending order and `root` among them. Fails
   // unless their parameters are numbered 0, 1, 2...
   absl::StatusOr<ComputationId> AddComputation(
@@ -112,6 +113,10 @@ class Module {
   }
   const IdVector<ShapeId, Shape>& shapes() const { return shapes_; }
 
+  // Decoded from the input on each call, since few are ever asked for. Fails if
+  // the input spells them wrongly.
+  absl::StatusOr<Attributes> AttributesOf(InstructionId id) const;
+
   // "name" for an array, else "name{1,0}".
   std::string NameOf(Position position) const;
 
@@ -126,6 +131,8 @@ class Module {
   std::vector<StackFrame> stack_frames;
   // Whether some instruction is annotated as split over devices.
   bool has_shardings = false;
+  // Decodes Origin::attributes.
+  absl::StatusOr<Attributes> (*decode_attributes)(absl::string_view) = nullptr;
   // Whether it was compiled under our JAX pass, which sets this attribute.
   static constexpr absl::string_view kPassAttribute = "xla_lite_pass";
   bool has_pass_attribute = false;

@@ -168,7 +168,7 @@ enum class Flow : uint8_t {
   kCollectiveStart,  // (the operands, new...).
   kCollectiveDone,   // The leaves of element 1 of operand 0.
   kAsyncStart,       // ((the operands), the callee root's leaves, new...).
-  kAsyncUpdate,      // The leaves of operand 0.
+  kAsyncUpdate,      // The leaves of operand 0, and what it binds.
   kAsyncDone,        // The leaves of element 1 of operand 0.
 };
 
@@ -188,7 +188,9 @@ enum class Overwrites : uint8_t {
   kAny,
   kSecond,
   kMatching,  // Operand i, by result i.
-  kByBody,    // The fused instructions decide.
+  kMatchingOnGpu,
+  kByLibrary,  // The custom call's target decides.
+  kByBody,     // The fused instructions decide.
 };
 
 enum OpcodeTrait : uint8_t {
@@ -217,11 +219,16 @@ inline const OpcodeInfo& InfoOf(Opcode opcode) {
 // kUnknown for a name that is not in the table.
 Opcode OpcodeFromName(absl::string_view name);
 
+inline bool IsAsyncStep(Opcode opcode) {
+  return opcode == Opcode::kAsyncStart || opcode == Opcode::kAsyncUpdate ||
+         opcode == Opcode::kAsyncDone;
+}
+
 // Whether the opcode's callees run as steps of the caller, sharing its values.
 // Callees of any other opcode are embedded in it.
 inline bool IsControlFlow(Opcode opcode) {
   return opcode == Opcode::kCall || opcode == Opcode::kWhile ||
-         opcode == Opcode::kConditional || opcode == Opcode::kAsyncStart;
+         opcode == Opcode::kConditional || IsAsyncStep(opcode);
 }
 
 }  // namespace xla_lite

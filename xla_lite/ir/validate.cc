@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include <map>
 #include "xla_lite/base/status.h"
+#include "xla_lite/ir/async.h"
 #include "xla_lite/ir/call_graph.h"
 #include "xla_lite/ir/limits.h"
 #include "xla_lite/ir/validate_instruction.h"
@@ -29,6 +31,26 @@ absl::Status ValidateEdges(const Module& module, InstructionId id) {
   return absl::OkStatus();
 }
 
+// A chain that binds late must run its callee exactly once.
+absl::Status ValidateLateBinding(const Module& module,
+                                 const Computation& computation) {
+  std::map<InstructionId, int> runs;
+  for (InstructionId id : computation.instructions) {
+    if (!IsAsyncStep(module[id].opcode)) continue;
+    const bool is_start = module[id].opcode == Opcode::kAsyncStart;
+    if (is_start) runs[id] = 0;
+    if (!CalleesRunBy(module, id).empty()) ++runs[AsyncStartOf(module, id)];
+  }
+  for (const auto& [start, count] : runs) {
+    if (count == 1) continue;
+    return Invalid("instruction ", module[start].name, ": ",
+                   count == 0 ? "no" : "more than one",
+                   " step of its chain binds all operands and the result of ",
+                   module[module[start].callees[0]].name);
+  }
+  return absl::OkStatus();
+}
+
 absl::Status ValidateCode(const Module& module) {
   IdVector<ComputationId, int> depths(module.computations().size());
   int64_t positions = 0;
@@ -50,6 +72,7 @@ absl::Status ValidateCode(const Module& module) {
                        kMaxPositions, " elements");
       }
     }
+    XLA_LITE_RETURN_IF_ERROR(ValidateLateBinding(module, module[computation]));
     if (depth > kMaxCallDepth) {
       return Invalid("calls from ", module[computation].name,
                      " nest deeper than the limit of ", kMaxCallDepth);

@@ -2,6 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "xla_lite/base/status.h"
+#include "xla_lite/ir/async.h"
 
 namespace xla_lite {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 class Checker {
  public:
   Checker(const Module& module, InstructionId id)
-      : module_(module), self_(module[id]), shape_(module.shape(id)) {}
+      : module_(module), id_(id), self_(module[id]), shape_(module.shape(id)) {}
 
   absl::Status Run() && {
     if (FlowHolds()) UpdatesHold();
@@ -54,13 +55,13 @@ class Checker {
       case Flow::kCollectiveDone:
         return TakesElement(1, shape_);
       case Flow::kAsyncStart:
-        return Callees(1) && Has(shape_, 1) && BindsEverything() &&
-               Holds(shape_.elements()[0], self_.operands) &&
-               Calls(0, self_.operands, shape_.elements()[1]);
+        return Callees(1) && Has(shape_, 1) &&
+               Holds(shape_.elements()[0], self_.operands) && BindsToCallee();
       case Flow::kAsyncUpdate:
-        return Operands(1) && ContinuesAsync() && Alike(shape_, Operand(0));
+        return ContinuesAsync() && Has(shape_, 1) && AppendsOperands() &&
+               KeepsResult(shape_.elements()[1]);
       case Flow::kAsyncDone:
-        return TakesElement(1, shape_) && ContinuesAsync();
+        return Operands(1) && ContinuesAsync() && KeepsResult(shape_);
     }
     return true;
   }
@@ -124,21 +125,47 @@ class Checker {
     return Holds(shape_, self_.operands.first(count));
   }
 
-  bool BindsEverything() {
-    const Computation& callee = module_[self_.callees[0]];
-    const bool leaves_result_open = shape_.elements()[1] == Shape() &&
-                                    module_.shape(callee.root) != Shape();
-    return (self_.operands.size() >= callee.parameters.size() &&
-            !leaves_result_open) ||
-           Fail("leaves operands or the result of ", callee.name,
-                " for an async-update to bind, which is not supported");
+  // What the chain has bound so far suits its callee.
+  bool BindsToCallee() {
+    const Instruction& start = module_[AsyncStartOf(module_, id_)];
+    if (start.opcode != Opcode::kAsyncStart) {
+      return Fail(
+          "binds operands or a result, but its first operand does not "
+          "come straight from an async-start");
+    }
+    const Computation& callee = module_[start.callees[0]];
+    const std::vector<InstructionId> arguments = ArgumentsOf(module_, id_);
+    if (arguments.size() > callee.parameters.size()) {
+      return Miscounts(arguments.size(), callee);
+    }
+    const Shape& result =
+        self_.opcode == Opcode::kAsyncDone ? shape_ : shape_.elements()[1];
+    return Matches(arguments, callee) &&
+           (result == Shape() || Alike(result, module_.shape(callee.root)));
   }
 
   bool ContinuesAsync() {
-    const Opcode previous = module_[self_.operands[0]].opcode;
-    return previous == Opcode::kAsyncStart ||
-           previous == Opcode::kAsyncUpdate ||
-           Fail("its operand is neither an async-start nor an async-update");
+    if (self_.operands.empty()) return Operands(1);
+    return Has(Operand(0), 1) &&
+           (Operand(0).elements()[0].IsTuple() ||
+            Fail("its operand does not have the shape of an async-start"));
+  }
+
+  bool AppendsOperands() {
+    std::vector<Shape> bound = Operand(0).elements()[0].elements();
+    for (InstructionId operand : self_.operands.subspan(1)) {
+      bound.push_back(module_.shape(operand));
+    }
+    return Alike(shape_.elements()[0], Shape::Tuple(std::move(bound)));
+  }
+
+  // A result stays bound once it is.
+  bool KeepsResult(const Shape& result) {
+    const Shape& before = Operand(0).elements()[1];
+    if (before != Shape() && !Alike(result, before)) return false;
+    const bool binds =
+        self_.operands.size() > 1 || !result.HasStructureOf(before);
+    return !binds || BindsToCallee();
   }
 
   bool Operands(size_t count) {
@@ -181,13 +208,20 @@ class Checker {
     return true;
   }
 
+  bool Miscounts(size_t arguments, const Computation& callee) {
+    return Fail("passes ", arguments, " operands to ", callee.name,
+                ", which has ", callee.parameters.size(), " parameters");
+  }
+
   bool Takes(size_t callee, absl::Span<const InstructionId> arguments) {
     const Computation& computation = module_[self_.callees[callee]];
-    if (computation.parameters.size() != arguments.size()) {
-      return Fail("passes ", arguments.size(), " operands to ",
-                  computation.name, ", which has ",
-                  computation.parameters.size(), " parameters");
-    }
+    return computation.parameters.size() == arguments.size()
+               ? Matches(arguments, computation)
+               : Miscounts(arguments.size(), computation);
+  }
+
+  bool Matches(absl::Span<const InstructionId> arguments,
+               const Computation& computation) {
     for (size_t i = 0; i < arguments.size(); ++i) {
       if (!Alike(module_.shape(arguments[i]),
                  module_.shape(computation.parameters[i]))) {
@@ -214,6 +248,7 @@ class Checker {
   }
 
   const Module& module_;
+  const InstructionId id_;
   const Instruction& self_;
   const Shape& shape_;
   absl::Status status_;
@@ -230,7 +265,7 @@ bool IsVariadicStart(const Module& module, const Instruction& start) {
 
 absl::Status ValidateInstruction(const Module& module, InstructionId id) {
   XLA_LITE_RETURN_IF_ERROR(Checker(module, id).Run());
-  for (const Alias& alias : module[id].aliases()) {
+  for (const Alias& alias : AliasesAt(module, id)) {
     XLA_LITE_RETURN_IF_ERROR(
         ValidateAlias(module, alias, id, module[id].operands));
   }

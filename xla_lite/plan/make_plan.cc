@@ -30,7 +30,7 @@ absl::Status CheckAlignments(const Buffers& buffers, const Target& target) {
 
 absl::Status CheckDonationSizes(const Module& module) {
   for (const auto& [parameter, output] : DonatedPositions(module)) {
-    const int64_t given = module.shape(parameter).byte_size();
+    const int64_t given = module.shape(parameter).padded_byte_size();
     const int64_t taken = module.shape(output).byte_size();
     if (taken <= given) continue;
     return Invalid("the output ", module.NameOf(output), " takes ", taken,
@@ -60,10 +60,8 @@ Planner::Planner(const Program& program, const Options& options)
 absl::StatusOr<Plan> Planner::Make() && {
   const Stopwatch stopwatch;
   XLA_LITE_ASSIGN_OR_RETURN(Schedule order, StartingOrder());
-  // Before partitioning only the shards need to fit, and a stored plan may be
-  // for such a module.
-  if (!program_.is_unoptimized && !program_.module->has_shardings &&
-      !program_.assignment) {
+  // Before partitioning only the shards need to fit.
+  if (!program_.module->has_shardings) {
     XLA_LITE_RETURN_IF_ERROR(CheckDonationSizes(plan_.module()));
   }
   XLA_LITE_ASSIGN_OR_RETURN(Draft draft, DraftWithRepairs(std::move(order)));
@@ -92,10 +90,12 @@ absl::StatusOr<Schedule> Planner::StartingOrder() {
                   [](const Role& role) { return role.is_shared; });
   const auto& donations = options_.donations;
   if (shares_calls || !donations.empty()) {
-    XLA_LITE_ASSIGN_OR_RETURN(Rewritten flat, Rewrite(module, schedule));
+    XLA_LITE_ASSIGN_OR_RETURN(Rewritten flat,
+                              Rewriter(module, schedule).Finish());
     flat.module.aliases.insert(flat.module.aliases.end(), donations.begin(),
                                donations.end());
-    XLA_LITE_RETURN_IF_ERROR(Replace(std::move(flat), schedule));
+    XLA_LITE_RETURN_IF_ERROR(Validate(flat.module));
+    Replace(std::move(flat), schedule);
   }
   // The module's order was not made with the extra donations in mind.
   if (!given || (!donations.empty() && !options_.schedule)) {
@@ -104,8 +104,8 @@ absl::StatusOr<Schedule> Planner::StartingOrder() {
   return schedule;
 }
 
-absl::Status Planner::Replace(Rewritten rewritten, Schedule& schedule) {
-  XLA_LITE_RETURN_IF_ERROR(Validate(rewritten.module));
+void Planner::Replace(Rewritten rewritten, Schedule& schedule) {
+  rewritten.new_ids.resize(plan_.module().instructions().size());
   if (plan_.translation_.empty()) {
     plan_.translation_ = std::move(rewritten.new_ids);
   } else {
@@ -113,11 +113,9 @@ absl::Status Planner::Replace(Rewritten rewritten, Schedule& schedule) {
       if (id.valid()) id = rewritten.new_ids[id];
     }
   }
-  plan_.repairs_.copies += rewritten.copies;
   plan_.repairs_.cloned_computations += rewritten.cloned_computations;
   plan_.module_ = std::make_shared<const Module>(std::move(rewritten.module));
   schedule = std::move(rewritten.schedule);
-  return absl::OkStatus();
 }
 
 // A module that XLA has finished needs no copies, so they are sought only once
@@ -130,9 +128,10 @@ absl::StatusOr<Planner::Draft> Planner::DraftWithRepairs(Schedule schedule) {
         const Copies copies,
         FindMissingCopies(Analyze(plan_.module(), schedule, plan_.backend()),
                           plan_.target_));
-    XLA_LITE_ASSIGN_OR_RETURN(Rewritten repaired,
-                              Rewrite(plan_.module(), schedule, copies));
-    XLA_LITE_RETURN_IF_ERROR(Replace(std::move(repaired), schedule));
+    Rewriter rewriter(plan_.module(), schedule);
+    plan_.repairs_.copies += InsertCopies(plan_.module(), copies, rewriter);
+    XLA_LITE_ASSIGN_OR_RETURN(Rewritten repaired, std::move(rewriter).Finish());
+    Replace(std::move(repaired), schedule);
     draft = MakeDraft(std::move(schedule));
     status = draft.ok() ? Check(*draft) : draft.status();
   }

@@ -11,13 +11,18 @@
 
 #include "absl/status/statusor.h"
 #include "xla_lite/analysis/analysis.h"
-#include "xla_lite/assign/sharing.h"
 #include "xla_lite/ir/program.h"
 #include "xla_lite/pack/pack.h"
 #include "xla_lite/plan/options.h"
 #include "xla_lite/target/memory_space.h"
+#include "xla_lite/target/sharing.h"
 
 namespace xla_lite {
+
+struct SharingDecision {
+  ValueId operand;
+  Sharing sharing;
+};
 
 // Temp bytes that no plan can go below.
 struct Floor {

@@ -3,7 +3,7 @@
 
 #include "xla_lite/assign/buffers.h"
 #include "xla_lite/plan/plan.h"
-#include "xla_lite/repair/rewrite.h"
+#include "xla_lite/repair/insert_copies.h"
 #include "xla_lite/schedule/scheduler.h"
 
 namespace xla_lite {
@@ -38,7 +38,7 @@ class Planner {
   }
 
   absl::StatusOr<Schedule> StartingOrder();
-  absl::Status Replace(Rewritten rewritten, Schedule& schedule);
+  void Replace(Rewritten rewritten, Schedule& schedule);
   absl::StatusOr<Draft> DraftWithRepairs(Schedule schedule);
   absl::StatusOr<Draft> MakeDraft(
       Schedule schedule, pack::Effort effort = pack::Effort::kQuick) const;

@@ -70,30 +70,65 @@ class CopyFinder {
       for (ValueId value : flow_.ValuesOf(operand)) ++uses[value];
     }
     const Moment now = During(analysis_.timeline.slots[id]);
-    absl::flat_hash_map<std::pair<int, int32_t>, int32_t> result_over;
+    absl::flat_hash_map<std::pair<int, int32_t>, const InPlaceUpdate*> earlier;
     for (const InPlaceUpdate& update : updates_) {
       const ValueId old_value = flow_.ValueAt(
           {instruction.operands[update.operand], update.operand_node});
       const ValueId new_value = flow_.ValueAt({id, update.result_node});
       if (!HasAddress(old_value) || old_value == new_value) continue;
-      const auto [entry, is_new] = result_over.try_emplace(
-          {update.operand, update.operand_node}, update.result_node);
-      if (entry->second != update.result_node) {
-        return Invalid(module_.NameOf({id, entry->second}), " and ",
-                       module_.NameOf({id, update.result_node}),
-                       " both update operand ", update.operand, " in place");
-      }
-      if (!is_new) continue;
-      if (uses[old_value] == 1 && MayDestroy(old_value, now, instruction)) {
+      const auto [entry, is_new] =
+          earlier.try_emplace({update.operand, update.operand_node}, &update);
+      if (entry->second->result_node != update.result_node) {
+        if (!CanUnshare(update, *entry->second)) {
+          return Invalid(module_.NameOf({id, entry->second->result_node}),
+                         " and ", module_.NameOf({id, update.result_node}),
+                         " both update operand ", update.operand, " in place");
+        }
+        copies_.of_fused_operands.push_back({id, update.fused});
+      } else if (!is_new) {
+        continue;
+      } else if (uses[old_value] == 1 &&
+                 MayDestroy(old_value, now, instruction)) {
         Continue(old_value, new_value, now + 1);
+        continue;
       } else {
-        copies_.of_operands[{id, update.operand}].push_back(
-            {update.operand_node});
-        // The copy is written before the instruction reads anything.
-        extents_[chains_.Find(new_value)].born -= 1;
+        CopyOperand(id, update);
       }
+      // The copy is written before the instruction reads anything.
+      extents_[chains_.Find(new_value)].born -= 1;
     }
     return absl::OkStatus();
+  }
+
+  // Whether a fused update can be given another parameter than `other` has.
+  bool CanUnshare(const InPlaceUpdate& update,
+                  const InPlaceUpdate& other) const {
+    const auto [user, operand] = update.fused;
+    if (!user.valid() ||
+        (user == other.fused.user && operand == other.fused.operand)) {
+      return false;
+    }
+    InstructionId source = module_[user].operands[operand];
+    while (module_[source].opcode == Opcode::kBitcast) {
+      source = module_[source].operands[0];
+    }
+    return module_[source].opcode == Opcode::kParameter &&
+           module_.shape(source).IsArray();
+  }
+
+  // An operand in an async chain's tuple is copied where the chain was given
+  // it.
+  void CopyOperand(InstructionId id, const InPlaceUpdate& update) {
+    Use use = {id, update.operand};
+    int32_t node = update.operand_node;
+    if (IsAsyncStep(module_[id].opcode) &&
+        module_[id].opcode != Opcode::kAsyncStart && update.operand == 0) {
+      const Shape& bound = module_.shape(module_[id].operands[0]).elements()[0];
+      const int64_t number = bound.ElementHolding(node - 1);
+      use = BoundOperands(module_, id)[number];
+      node -= 1 + bound.ElementNode(number);
+    }
+    copies_.of_operands[{use.user, use.operand}].push_back({node});
   }
 
   void SettleLoop(InstructionId id) {

@@ -3,7 +3,7 @@
 
 #include "xla_lite/analysis/analysis.h"
 #include "xla_lite/assign/target.h"
-#include "xla_lite/repair/rewrite.h"
+#include "xla_lite/repair/insert_copies.h"
 
 namespace xla_lite {
 

@@ -168,8 +168,8 @@ class Explainer {
         return absl::StrCat("this ", analysis_.DefinerOf(value).opcode_name(),
                             " may read an element after writing over it");
       case Sharing::kEmitterDependent:
-        return "the fusion also reduces it, which makes overwriting it safe "
-               "only under some GPU emitters";
+        return "the fusion also computes other results from it, which makes "
+               "overwriting it safe only under some GPU emitters";
       case Sharing::kCallerRefused:
         return "the caller's sharing rule forbids it";
       default:

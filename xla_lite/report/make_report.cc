@@ -197,7 +197,7 @@ std::vector<std::string> NotesOn(const Program& program, const Plan& plan) {
   }
   if (!plan.not_proved().empty()) {
     notes.push_back(
-        absl::StrCat("Safe only under some GPU emitters: ",
+        absl::StrCat("Safe only under some emitters: ",
                      Count(std::ssize(plan.not_proved()), "overwrite"),
                      ", as XLA decided. `xla-lite verify` lists them."));
   }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "xla_lite/ir/async.h"
 #include "xla_lite/schedule/constraints.h"
 
 namespace xla_lite {
@@ -43,7 +44,8 @@ class EffectFinder {
       return true;
     }
     if (instruction.opcode == Opcode::kAsyncDone) {
-      return IsOrdered(AsyncStartOf(module_, id));
+      return IsIndirectDone(module_, id) ||
+             IsOrdered(AsyncStartOf(module_, id));
     }
     return std::any_of(instruction.callees.begin(), instruction.callees.end(),
                        [&](ComputationId id) { return HasEffects(id); });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include "xla_lite/ir/async.h"
 
 namespace xla_lite {
 
@@ -29,7 +30,7 @@ MemoryGraph GraphBuilder::Build(absl::Span<const InstructionId> sequence,
     int64_t held_bytes = AddReads(node, id);
     held_bytes += AddResults(node, id);
     if (IsControlFlow(module_[id].opcode)) {
-      AddCallees(node, module_[id], held_bytes, needs);
+      AddCallees(node, id, held_bytes, needs);
     } else if (graph_.steps[node].produced > 0) {
       AddOverwrites(node, id);
     }
@@ -208,15 +209,16 @@ void GraphBuilder::AddOverwrites(Node node, InstructionId id) {
   }
 }
 
-void GraphBuilder::AddCallees(Node node, const Instruction& caller,
+void GraphBuilder::AddCallees(Node node, InstructionId caller,
                               int64_t held_bytes,
                               const IdVector<ComputationId, Need>& needs) {
   MemoryGraph::Step& step = graph_.steps[node];
   const auto transient = [&](int64_t Need::* measure) {
     // Except around a call, operands and results are all live at some moment.
-    int64_t most =
-        caller.opcode == Opcode::kCall ? -held_bytes - step.produced : 0;
-    for (ComputationId callee : caller.callees) {
+    int64_t most = module_[caller].opcode == Opcode::kCall
+                       ? -held_bytes - step.produced
+                       : 0;
+    for (ComputationId callee : CalleesRunBy(module_, caller)) {
       most =
           std::max(most, needs[callee].*measure - held_bytes - step.produced);
     }

@@ -58,7 +58,7 @@ class GraphBuilder {
   int64_t AddReads(Node node, InstructionId id);
   int64_t AddResults(Node node, InstructionId id);
   void AddOverwrites(Node node, InstructionId id);
-  void AddCallees(Node node, const Instruction& caller, int64_t held_bytes,
+  void AddCallees(Node node, InstructionId caller, int64_t held_bytes,
                   const IdVector<ComputationId, Need>& needs);
   ItemId AddItem(ValueId value, Node producer);
   void AddUse(Node node, ItemId item);

@@ -1,6 +1,35 @@
 #include "xla_lite/verify/forwarding.h"
 
+#include <algorithm>
+
 namespace xla_lite::verify {
+namespace {
+
+// An update passes on the parts of the chain that keep their form, and appends
+// its other operands to those bound so far.
+void ForwardChain(const Module& module, const Instruction& update,
+                  absl::FunctionRef<void(Position, int32_t)> forward) {
+  const InstructionId previous = update.operands[0];
+  const Shape& before = module.shape(previous);
+  const Shape& after = module[update.shape];
+  if (after.HasStructureOf(before)) return forward({previous}, 0);
+  const int64_t earlier = std::ssize(before.elements()[0].elements());
+  for (int64_t i = 0; i < std::ssize(after.elements()[0].elements()); ++i) {
+    const int32_t node = 1 + after.elements()[0].ElementNode(i);
+    forward(i < earlier ? Position{previous, node}
+                        : Position{update.operands[1 + i - earlier]},
+            node);
+  }
+  for (int64_t i = 1; i < std::min(std::ssize(before.elements()),
+                                   std::ssize(after.elements()));
+       ++i) {
+    if (after.elements()[i].HasStructureOf(before.elements()[i])) {
+      forward({previous, before.ElementNode(i)}, after.ElementNode(i));
+    }
+  }
+}
+
+}  // namespace
 
 void ForEachForward(
     const Module& module, const Instruction& user,
@@ -23,11 +52,12 @@ void ForEachForward(
       return forward(element(user.number), 0);
     case Opcode::kAddDependency:
     case Opcode::kAllReduceDone:
-    case Opcode::kAsyncUpdate:
     case Opcode::kBitcast:
     case Opcode::kDomain:
     case Opcode::kOptBarrier:
       return forward({first}, 0);
+    case Opcode::kAsyncUpdate:
+      return ForwardChain(module, user, forward);
     case Opcode::kCopy:
       for (int64_t i = 0; i < std::ssize(shape.elements()); ++i) {
         forward(element(i), shape.ElementNode(i));
@@ -51,8 +81,11 @@ void ForEachForward(
       [[fallthrough]];
     case Opcode::kAsyncStart:
       return gather_operands(shape.elements()[0], shape.ElementNode(0));
-    case Opcode::kAllGatherDone:
     case Opcode::kAsyncDone:
+      // The result may be bound only now.
+      if (!shape.HasStructureOf(module.shape(element(1)))) return;
+      [[fallthrough]];
+    case Opcode::kAllGatherDone:
     case Opcode::kCollectivePermuteDone:
       return forward(element(1), 0);
     default:
@@ -63,7 +96,6 @@ void ForEachForward(
 int32_t NodesRead(const Module& module, Opcode opcode, InstructionId operand) {
   switch (opcode) {
     case Opcode::kAddDependency:
-    case Opcode::kAsyncUpdate:
     case Opcode::kBitcast:
     case Opcode::kDomain:
     case Opcode::kOptBarrier:

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "absl/container/flat_hash_map.h"
 #include "xla_lite/base/status.h"
+#include "xla_lite/ir/async.h"
 #include "xla_lite/verify/forwarding.h"
+#include "xla_lite/verify/in_flight.h"
 #include "xla_lite/verify/overwrites.h"
 #include "xla_lite/verify/state.h"
 #include "xla_lite/verify/updates.h"
@@ -23,7 +24,8 @@ class Machine {
         state_(module, places, schedule != nullptr),
         memory_(state_.memory()),
         update_finder_(module, options.backend),
-        judge_(module, options) {}
+        judge_(module, options),
+        in_flight_(module, memory_) {}
 
   absl::StatusOr<Verdict> Run() && {
     for (InstructionId id : places_.preloaded()) {
@@ -39,13 +41,6 @@ class Machine {
   }
 
  private:
-  // An asynchronous operation that has started.
-  struct Flight {
-    StampId first_write;
-    StampId after_writes;
-    std::vector<int64_t> reserved;
-  };
-
   absl::Status RunSteps(ComputationId computation) {
     const absl::Span<const InstructionId> steps =
         schedule_ ? absl::MakeConstSpan((*schedule_)[computation])
@@ -75,7 +70,9 @@ class Machine {
       case Opcode::kConditional:
         return Branch(id);
       case Opcode::kAsyncStart:
-        return StartCallee(id);
+      case Opcode::kAsyncUpdate:
+      case Opcode::kAsyncDone:
+        return AsyncStep(id);
       default:
         return Compute(id);
     }
@@ -103,6 +100,12 @@ class Machine {
     XLA_LITE_RETURN_IF_ERROR(need(next, inside));
     XLA_LITE_RETURN_IF_ERROR(state_.RequireOneAddress(
         {initial}, {next}, absl::StrCat("they are the state of ", loop.name)));
+    if (const StampId early = in_flight_.CarryOver(state_.Held(next), inside);
+        early.valid()) {
+      return Unsafe(state_.NameOf(early), " overwrites what ",
+                    module_[memory_.ReservationUnder(early)->owner].name,
+                    " may still use in the next iteration of ", loop.name);
+    }
     state_.Forward({next}, {id});
     return state_.Define(id);
   }
@@ -143,101 +146,125 @@ class Machine {
     return state_.Define(id);
   }
 
-  // The callee may run at any time until the done, so all that it writes is
-  // written now and reserved until then.
-  absl::Status StartCallee(InstructionId id) {
-    const Instruction& start = module_[id];
-    XLA_LITE_RETURN_IF_ERROR(ReadOperands(start, nullptr));
-    std::vector<StampId> touched = reads_;
-    const size_t outer_lent = lent_.size();
-    update_finder_.Find(start, updates_);
-    for (const Update& update : updates_) {
-      lent_.push_back(
-          state_.Held(start.operands[update.operand])[update.operand_node]);
+  // The callee may run at any time from the step that binds the last of its
+  // operands until the done. All that it writes is written at that step, and
+  // reserved until then.
+  absl::Status AsyncStep(InstructionId id) {
+    const Instruction& step = module_[id];
+    const bool is_done = step.opcode == Opcode::kAsyncDone;
+    const StampId old_table = step.opcode == Opcode::kAsyncStart
+                                  ? StampId()
+                                  : state_.Held(step.operands[0])[0];
+    if (is_done) in_flight_.Finish(old_table);
+    XLA_LITE_RETURN_IF_ERROR(ReadOperands(step));
+    const StampId first_write = memory_.mark().next_stamp;
+    const auto callee = CalleesRunBy(module_, id);
+    std::vector<StampId> touched;
+    if (!callee.empty()) {
+      XLA_LITE_ASSIGN_OR_RETURN(touched, RunAsyncCallee(id, callee[0]));
     }
-    Flight flight{.first_write = memory_.mark().next_stamp};
-    XLA_LITE_RETURN_IF_ERROR(Call(start.callees[0], start.operands));
-    flight.after_writes = memory_.mark().next_stamp;
-    lent_.resize(outer_lent);
-
-    // The done reads the operands that are still intact.
-    std::erase_if(touched, [&](StampId s) { return memory_.IsIntact(s); });
-    for (int32_t i = flight.first_write.value();
-         i < flight.after_writes.value(); ++i) {
-      touched.emplace_back(i);
+    ForwardOperands(id);
+    if (!callee.empty()) {
+      state_.Forward({module_[callee[0]].root},
+                     {id, is_done ? 0 : module_.shape(id).ElementNode(1)});
+    } else if (!is_done) {
+      LeaveUnwritten(id);
     }
-    if (schedule_ != nullptr && IsAwaited(id)) {
-      flight.reserved = memory_.Reserve(std::move(touched), id);
-    }
-    flights_[id] = std::move(flight);
-    state_.Forward({module_[start.callees[0]].root},
-                   {id, module_.shape(id).ElementNode(1)});
     XLA_LITE_RETURN_IF_ERROR(WriteResults(id));
-    return CheckUpdates(id);
+    XLA_LITE_RETURN_IF_ERROR(CheckUpdates(id));
+    if (is_done) return absl::OkStatus();
+    DropReplacedOperands(id, first_write);
+    const StampId table = state_.Held(id)[0];
+    if (step.opcode == Opcode::kAsyncUpdate) in_flight_.Move(old_table, table);
+    if (!callee.empty() && schedule_ != nullptr) {
+      in_flight_.Start(id, table, std::move(touched));
+    }
+    return absl::OkStatus();
   }
 
-  bool IsAwaited(InstructionId start) {
-    if (awaited_.empty()) {
-      awaited_.resize(module_.instructions().size());
-      for (size_t i = awaited_.size(); i-- > 0;) {
-        const Instruction& user = module_[InstructionId(i)];
-        if (user.opcode == Opcode::kAsyncDone ||
-            (user.opcode == Opcode::kAsyncUpdate &&
-             awaited_[InstructionId(i)])) {
-          awaited_[user.operands[0]] = true;
+  // Returns what it wrote, and the operands that it replaced.
+  absl::StatusOr<std::vector<StampId>> RunAsyncCallee(InstructionId id,
+                                                      ComputationId callee) {
+    std::vector<StampId> touched = reads_;
+    const size_t outer_lent = lent_.size();
+    update_finder_.Find(id, updates_);
+    for (const Update& update : updates_) {
+      lent_.push_back(state_.Held(
+          module_[id].operands[update.operand])[update.operand_node]);
+    }
+    const StampId first_write = memory_.mark().next_stamp;
+    XLA_LITE_RETURN_IF_ERROR(Call(callee, ArgumentsOf(module_, id)));
+    lent_.resize(outer_lent);
+    // The done reads the operands that are still intact.
+    std::erase_if(touched, [&](StampId s) { return memory_.IsIntact(s); });
+    for (int32_t i = first_write.value(); i < memory_.mark().next_stamp.value();
+         ++i) {
+      touched.emplace_back(i);
+    }
+    return touched;
+  }
+
+  // Until its callee runs, a chain holds no bytes for its result, or for a
+  // context that will be an operand.
+  void LeaveUnwritten(InstructionId id) {
+    const Shape& shape = module_.shape(id);
+    const auto leave = [&](int32_t top) {
+      const absl::Span<StampId> held = state_.Held({id, top});
+      for (int32_t node = 0; node < std::ssize(held); ++node) {
+        if (held[node] == State::kUndefined &&
+            !module_.shape({id, top + node}).IsTuple()) {
+          held[node] = {};
         }
       }
+    };
+    leave(shape.ElementNode(1));
+    for (const Alias& alias : module_[id].aliases()) {
+      if (const auto node = shape.NodeAt(alias.output_index)) leave(*node);
     }
-    return awaited_[start];
+  }
+
+  // A done does not need the operands that its own operation has replaced.
+  void DropReplacedOperands(InstructionId id, StampId first_write) {
+    for (StampId& stamp : state_.Held({id, 1})) {
+      if (stamp.valid() && memory_[stamp].destroyer >= first_write) stamp = {};
+    }
   }
 
   absl::Status Compute(InstructionId id) {
     const Instruction& step = module_[id];
-    const Flight* flight = nullptr;
-    if (step.opcode == Opcode::kAsyncUpdate) {
-      Flight continued = flights_[step.operands[0]];
-      flights_[id] = std::move(continued);
-    } else if (EndsAsync(step.opcode)) {
-      flight = &flights_[step.operands[0]];
-      memory_.Release(flight->reserved);
+    XLA_LITE_RETURN_IF_ERROR(ReadOperands(step));
+    if (step.opcode == Opcode::kCopy && reads_[0].valid()) {
+      if (const auto* reservation = memory_.ReservationUnder(reads_[0])) {
+        return Unsafe(step.name, " copies ", state_.NameOf(reads_[0]),
+                      " before ", module_[reservation->owner].name, " is done");
+      }
     }
-    XLA_LITE_RETURN_IF_ERROR(ReadOperands(step, flight));
     const StampId first_write = memory_.mark().next_stamp;
+    ForwardOperands(id);
     XLA_LITE_RETURN_IF_ERROR(WriteResults(id));
-    if (StartsAsync(step.opcode)) {
-      flights_[id] = {first_write, memory_.mark().next_stamp, {}};
-    }
     XLA_LITE_RETURN_IF_ERROR(CheckUpdates(id));
+    if (StartsAsync(step.opcode)) DropReplacedOperands(id, first_write);
     return CheckOverwrites(id, first_write);
   }
 
-  // A done does not need the operands that its own `flight` has replaced.
-  absl::Status ReadOperands(const Instruction& step, const Flight* flight) {
+  absl::Status ReadOperands(const Instruction& step) {
     reads_.clear();
     for (InstructionId operand : step.operands) {
       const auto stamps =
           state_.Held(operand).first(NodesRead(module_, step.opcode, operand));
       reads_.insert(reads_.end(), stamps.begin(), stamps.end());
     }
-    if (flight != nullptr) {
-      const Shape& shape = module_.shape(step.operands[0]);
-      for (int32_t node = 1; node < shape.ElementNode(1); ++node) {
-        if (memory_.IsIntact(reads_[node])) continue;
-        const StampId destroyer = memory_[reads_[node]].destroyer;
-        if (destroyer >= flight->first_write &&
-            destroyer < flight->after_writes) {
-          reads_[node] = {};
-        }
-      }
-    }
     return state_.Need(reads_, step.name, "reads");
+  }
+
+  void ForwardOperands(InstructionId id) {
+    ForEachForward(module_, module_[id], [&](Position from, int32_t node) {
+      state_.Forward(from, {id, node});
+    });
   }
 
   absl::Status WriteResults(InstructionId id) {
     const Instruction& step = module_[id];
-    ForEachForward(module_, step, [&](Position from, int32_t node) {
-      state_.Forward(from, {id, node});
-    });
     // Releases differ in which tables of an asynchronous operation are new.
     if (StartsAsync(step.opcode) || EndsAsync(step.opcode) ||
         step.opcode == Opcode::kAsyncUpdate) {
@@ -256,7 +283,7 @@ class Machine {
 
   absl::Status CheckUpdates(InstructionId id) {
     const Instruction& step = module_[id];
-    update_finder_.Find(step, updates_);
+    update_finder_.Find(id, updates_);
     for (const Update& update : updates_) {
       const Position result{id, update.result_node};
       if (module_.shape(result).IsTuple()) continue;
@@ -276,7 +303,10 @@ class Machine {
           NodesRead(module_, step.opcode, step.operands[operand]);
       for (int32_t node = 0; node < nodes; ++node, ++read) {
         if (!read->valid() || memory_[*read].destroyer < first_write) continue;
-        const Safety safety = SafetyOf(*read, operand, node);
+        const bool is_forced = IsUpdate(*read, operand, node);
+        const Position written = memory_[memory_[*read].destroyer].position;
+        const Safety safety = is_forced ? judge_.JudgeUpdate(written, operand)
+                                        : SafetyOf(*read, operand, node);
         if (safety == Safety::kSafe) continue;
         const StampId result = memory_[*read].destroyer;
         std::string message = absl::StrCat(
@@ -284,7 +314,7 @@ class Machine {
             Describe(memory_[result].slice), ") over its operand ",
             state_.NameOf(*read), " (", Describe(memory_[*read].slice), ")");
         if (safety == Safety::kUnsafe ||
-            (options_.strict && !options_.trusts_emitters)) {
+            (options_.strict && !options_.trusts_emitters && !is_forced)) {
           return Unsafe(message, " while it still reads it");
         }
         verdict_.not_proved.push_back(std::move(message) +
@@ -294,14 +324,20 @@ class Machine {
     return absl::OkStatus();
   }
 
+  bool IsUpdate(StampId victim, int operand, int32_t node) const {
+    const StampId destroyer = memory_[victim].destroyer;
+    return memory_.HaveOneAddress(victim, destroyer) &&
+           std::binary_search(
+               updates_.begin(), updates_.end(),
+               Update{memory_[destroyer].position.node, operand, node});
+  }
+
   Safety SafetyOf(StampId victim, int operand, int32_t node) {
     const StampId destroyer = memory_[victim].destroyer;
     if (!memory_.HaveOneAddress(victim, destroyer)) return Safety::kUnsafe;
     const Position result = memory_[destroyer].position;
     const Instruction& step = module_[result.instruction];
     if (step.has_slice_sizes ||
-        std::binary_search(updates_.begin(), updates_.end(),
-                           Update{result.node, operand, node}) ||
         std::find(lent_.begin(), lent_.end(), victim) != lent_.end()) {
       return Safety::kSafe;
     }
@@ -333,13 +369,28 @@ class Machine {
       const auto at = [&](InstructionId id, const ShapeIndex& index) {
         return Position{id, module_.shape(id).NodeAt(index).value_or(0)};
       };
+      const Position output = at(entry.root, donation.output_index);
+      const Position parameter =
+          at(entry.parameters[donation.input], donation.input_index);
       // A donated tuple gives its table, not its elements.
       XLA_LITE_RETURN_IF_ERROR(state_.RequireOneAddress(
-          at(entry.root, donation.output_index),
-          at(entry.parameters[donation.input], donation.input_index),
-          "the parameter is donated to that output", /*nodes=*/1));
+          output, parameter, "the parameter is donated to that output",
+          /*nodes=*/1));
+      XLA_LITE_RETURN_IF_ERROR(CheckFits(output, parameter));
     }
     return absl::OkStatus();
+  }
+
+  // The caller passes only the parameter's bytes, whatever the plan allots.
+  absl::Status CheckFits(Position output, Position parameter) const {
+    // Before partitioning, only the shards need to fit.
+    if (options_.strict && module_.has_shardings) return absl::OkStatus();
+    const int64_t taken = module_.shape(output).byte_size();
+    const int64_t given = module_.shape(parameter).padded_byte_size();
+    if (taken <= given) return absl::OkStatus();
+    return Unsafe("the output ", module_.NameOf(output), " takes ", taken,
+                  " bytes, but the donated ", module_.NameOf(parameter),
+                  " has only ", given);
   }
 
   const Module& module_;
@@ -350,10 +401,9 @@ class Machine {
   Memory& memory_;
   UpdateFinder update_finder_;
   OverwriteJudge judge_;
+  InFlight in_flight_;
   Verdict verdict_;
 
-  absl::flat_hash_map<InstructionId, Flight> flights_;
-  IdVector<InstructionId, bool> awaited_;
   // Operands that a running async-start declares as updated in place.
   std::vector<StampId> lent_;
   // Of the current instruction.

@@ -1,91 +1,12 @@
 #include "xla_lite/verify/overwrites.h"
 
 #include <algorithm>
-#include <array>
+
+#include "xla_lite/ir/backend_config.h"
+#include "xla_lite/verify/elements.h"
 
 namespace xla_lite::verify {
 namespace {
-
-// Ways of reading an operand other than element by element.
-enum Access : uint8_t {
-  kRelayout = 1,     // In step by logical index, as CPU loops run.
-  kReinterpret = 2,  // In step by address, as GPU loops run.
-  kHero = 4,         // Safe if a GPU emitter is built around the instruction.
-  kWindow = 8,       // Safe if it is the very window that is updated.
-  kArbitrary = 16,
-  kComputed = 128,  // Marks the root of a body whose accesses are known.
-};
-
-constexpr Opcode kElementwiseOpcodes[] = {
-    // clang-format off
-    Opcode::kAbs, Opcode::kAcos, Opcode::kAcosh, Opcode::kAdd, Opcode::kAnd,
-    Opcode::kAsin, Opcode::kAsinh, Opcode::kAtan2, Opcode::kAtanh,
-    Opcode::kCbrt, Opcode::kCeil, Opcode::kClamp, Opcode::kCompare,
-    Opcode::kComplex, Opcode::kConvert, Opcode::kCosine, Opcode::kCosh,
-    Opcode::kCountLeadingZeros, Opcode::kDivide, Opcode::kErf,
-    Opcode::kExponential, Opcode::kExponentialMinusOne, Opcode::kFloor,
-    Opcode::kFma,
-    Opcode::kImag, Opcode::kIsFinite, Opcode::kLog, Opcode::kLogPlusOne,
-    Opcode::kLogistic, Opcode::kMap, Opcode::kMaximum, Opcode::kMinimum,
-    Opcode::kMulhi, Opcode::kMultiply, Opcode::kNegate, Opcode::kNot,
-    Opcode::kOr, Opcode::kPopcnt, Opcode::kPower, Opcode::kReal,
-    Opcode::kReducePrecision, Opcode::kRemainder, Opcode::kRng,
-    Opcode::kRoundNearestAfz, Opcode::kRoundNearestEven, Opcode::kRsqrt,
-    Opcode::kSelect, Opcode::kShiftLeft, Opcode::kShiftRightArithmetic,
-    Opcode::kShiftRightLogical, Opcode::kSign, Opcode::kSine, Opcode::kSinh,
-    Opcode::kSqrt, Opcode::kStochasticConvert, Opcode::kSubtract, Opcode::kTan,
-    Opcode::kTanh, Opcode::kXor,
-    // clang-format on
-};
-
-constexpr auto kIsElementwise = [] {
-  std::array<bool, static_cast<size_t>(Opcode::kUnknown) + 1> table{};
-  for (Opcode opcode : kElementwiseOpcodes) {
-    table[static_cast<size_t>(opcode)] = true;
-  }
-  return table;
-}();
-
-bool HaveSameElementSlots(const Shape& a, const Shape& b) {
-  return a.IsArray() && b.IsArray() && a.element_count() == b.element_count() &&
-         a.element_bits() == b.element_bits();
-}
-
-// Whether each index has the same address in both.
-bool LineUp(const Shape& a, const Shape& b) {
-  return HaveSameElementSlots(a, b) && a.dimensions() == b.dimensions() &&
-         a.layout().minor_to_major == b.layout().minor_to_major &&
-         a.layout().tiles == b.layout().tiles;
-}
-
-uint8_t AccessBy(const Module& module, const Instruction& user,
-                 size_t operand) {
-  switch (user.opcode) {
-    case Opcode::kTuple:
-      return 0;
-    case Opcode::kCopy:
-      return kRelayout;
-    case Opcode::kBitcast:
-      return kReinterpret;
-    case Opcode::kBitcastConvert:
-      return module[user.shape].rank() ==
-                     module.shape(user.operands[operand]).rank()
-                 ? 0
-                 : kArbitrary;
-    case Opcode::kDynamicUpdateSlice:
-      return operand == 0 ? 0 : operand == 1 ? kWindow : kArbitrary;
-    case Opcode::kDynamicSlice:
-      return operand == 0 ? kWindow : kArbitrary;
-    case Opcode::kScatter:
-      return operand < user.operands.size() / 2 ? kHero : kArbitrary;
-    case Opcode::kGetTupleElement:
-    case Opcode::kReduce:
-    case Opcode::kSort:
-      return kHero;
-    default:
-      return kIsElementwise[static_cast<size_t>(user.opcode)] ? 0 : kArbitrary;
-  }
-}
 
 // Which of an instruction's results a position is.
 int64_t ResultNumber(const Module& module, Position result) {
@@ -110,21 +31,56 @@ Safety OverwriteJudge::Judge(Position result, int operand,
   if (user.opcode == Opcode::kFusion) {
     return std::max(JudgeFusion(result, operand), otherwise);
   }
+  if (user.opcode == Opcode::kCustomCall) {
+    return std::max(JudgeLibraryCall(result, operand), otherwise);
+  }
   if (!LineUp(module_.shape(user.operands[operand]), module_.shape(result))) {
     return otherwise;
   }
   switch (user.opcode) {
     case Opcode::kAllReduce:
+    case Opcode::kCollectiveBroadcast:
     case Opcode::kSort:
       return operand == ResultNumber(module_, result) ? Safety::kSafe
                                                       : otherwise;
     case Opcode::kTriangularSolve:
       return operand == 1 ? Safety::kSafe : otherwise;
+    case Opcode::kDynamicUpdateSlice:
+      return operand == 0 ? Safety::kSafe : otherwise;
     default:
-      return (AccessBy(module_, user, operand) & ~kRelayout) == 0
+      return user.opcode == Opcode::kCopy || IsElementwise(module_, user)
                  ? Safety::kSafe
                  : otherwise;
   }
+}
+
+Safety OverwriteJudge::JudgeUpdate(Position result, int operand) {
+  const Instruction& fusion = module_[result.instruction];
+  if (fusion.opcode != Opcode::kFusion || !fusion.aliases().empty() ||
+      options_.backend == Backend::kTpu) {
+    return Safety::kSafe;
+  }
+  const Route& route = routes_.From(fusion, operand);
+  // XLA fuses a slice into an update only if it has matched their windows.
+  const bool has_other_reads =
+      route.Has(kArbitrary | kRelayout | kReduced | kSpread | kSliced |
+                kWindow | kSeveralOutputs);
+  return has_other_reads ? Safety::kNotProved : Safety::kSafe;
+}
+
+// A cuBLASLt product may be written over the matrix that it adds.
+Safety OverwriteJudge::JudgeLibraryCall(Position result, int operand) const {
+  const Instruction& call = module_[result.instruction];
+  if (call.custom_call_target() != "__cublas$lt$matmul" || operand != 2 ||
+      ResultNumber(module_, result) != 0) {
+    return Safety::kUnsafe;
+  }
+  const std::optional<double> beta =
+      NumberInConfig(module_.origin(result.instruction).backend_config, "beta");
+  if (beta == 0.0) return Safety::kUnsafe;
+  return beta && LineUp(module_.shape(call.operands[2]), module_.shape(result))
+             ? Safety::kSafe
+             : Safety::kNotProved;
 }
 
 Safety OverwriteJudge::JudgeFusion(Position result, int operand) {
@@ -135,54 +91,64 @@ Safety OverwriteJudge::JudgeFusion(Position result, int operand) {
   return options_.strict ? std::min(cpu, gpu) : std::max(cpu, gpu);
 }
 
+// A CPU loop runs over logical indices, and computes all outputs at each.
 Safety OverwriteJudge::JudgeCpuFusion(Position result, int operand) {
   const Instruction& fusion = module_[result.instruction];
-  const bool is_safe =
-      LineUp(module_.shape(fusion.operands[operand]), module_.shape(result)) &&
-      (AccessesOf(fusion.callees[0], operand) & ~kRelayout) == 0;
-  return is_safe ? Safety::kSafe : Safety::kUnsafe;
+  const Route& route = routes_.From(fusion, operand);
+  const Shape& from = module_.shape(fusion.operands[operand]);
+  const Shape& to = module_.shape(result);
+  if (!HaveSameElementSlots(from, to) ||
+      route.Has(kArbitrary | kSliced | kReduced | kSpread)) {
+    return Safety::kUnsafe;
+  }
+  // Without a bitcast, the two layouts alone say where an element moves.
+  if (!LineUp(from, to) && !route.Has(kReinterpret) &&
+      ChangesLayout(from, to)) {
+    return Safety::kUnsafe;
+  }
+  const bool is_in_step = LineUp(from, to) && !route.update_of.valid() &&
+                          !route.Has(kIndexAccesses & ~kRelayout);
+  return is_in_step ? Safety::kSafe : Safety::kNotProved;
 }
 
+// A GPU kernel runs over addresses, and may run over its outputs in turn.
 Safety OverwriteJudge::JudgeGpuFusion(Position result, int operand) {
   const Instruction& fusion = module_[result.instruction];
   const Computation& body = module_[fusion.callees[0]];
+  const Route& route = routes_.From(fusion, operand);
+  const int64_t number = ResultNumber(module_, result);
   InstructionId output = body.root;
   if (module_[output].opcode == Opcode::kTuple && result.node > 0) {
-    output = module_[output].operands[ResultNumber(module_, result)];
+    output = module_[output].operands[number];
   }
-  const uint8_t accesses = AccessesOf(fusion.callees[0], operand);
+  InstructionId writer = output;
+  while (module_[writer].opcode == Opcode::kBitcast) {
+    writer = module_[writer].operands[0];
+  }
+  // Triton may load whole rows before it stores any.
+  const bool spreads_unsafely =
+      route.Has(kSpread) && fusion.fusion_kind != FusionKind::kCustom;
+  const bool reads_elsewhere =
+      route.Has(kArbitrary | kRelayout | kSliced) || spreads_unsafely ||
+      (route.Has(kWindow) &&
+       module_[writer].opcode != Opcode::kDynamicUpdateSlice);
+  const bool has_two_orders =
+      route.Has(kAfterTranspose) && route.Has(kBesideTranspose);
+  const bool sorts_another =
+      route.Has(kSorted | kScattered) && output == body.root &&
+      (route.output != number || route.Has(kSeveralOutputs));
   if (!HaveSameElementSlots(module_.shape(fusion.operands[operand]),
                             module_.shape(result)) ||
-      (accesses & (kRelayout | kArbitrary)) != 0 ||
-      !Reaches(body.parameters[operand], output)) {
+      reads_elsewhere || has_two_orders || sorts_another) {
     return Safety::kUnsafe;
   }
-  while (module_[output].opcode == Opcode::kBitcast) {
-    output = module_[output].operands[0];
-  }
-  if ((accesses & kWindow) != 0 &&
-      module_[output].opcode != Opcode::kDynamicUpdateSlice) {
-    return Safety::kUnsafe;
-  }
-  return (accesses & (kHero | kWindow)) != 0 ? Safety::kNotProved
-                                             : Safety::kSafe;
-}
-
-uint8_t OverwriteJudge::AccessesOf(ComputationId body, int parameter) {
-  accesses_.resize(module_.instructions().size());
-  const Computation& computation = module_[body];
-  if ((accesses_[computation.root] & kComputed) == 0) {
-    const auto users = computation.instructions;
-    for (auto id = users.rbegin(); id != users.rend(); ++id) {
-      const Instruction& user = module_[*id];
-      for (size_t i = 0; i < user.operands.size(); ++i) {
-        accesses_[user.operands[i]] |=
-            accesses_[*id] | AccessBy(module_, user, i);
-      }
-    }
-    accesses_[computation.root] |= kComputed;
-  }
-  return accesses_[computation.parameters[parameter]] & ~kComputed;
+  const bool is_open =
+      route.Has(kUnclear | kSpread | kWindow | kScattered) ||
+      route.update_of.valid() ||
+      (route.Has(kSeveralOutputs) && route.Has(kOwnOrder)) ||
+      (route.Has(kSeveralOutputs) ? !Reaches(body.parameters[operand], output)
+                                  : route.output != number);
+  return is_open ? Safety::kNotProved : Safety::kSafe;
 }
 
 bool OverwriteJudge::Reaches(InstructionId from, InstructionId to) {

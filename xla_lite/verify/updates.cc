@@ -1,6 +1,7 @@
 #include "xla_lite/verify/updates.h"
 
 #include <algorithm>
+#include "xla_lite/ir/async.h"
 
 namespace xla_lite::verify {
 namespace {
@@ -8,6 +9,8 @@ namespace {
 bool MayUpdate(const Instruction& user) {
   switch (user.opcode) {
     case Opcode::kAllReduceStart:
+    case Opcode::kAsyncDone:
+    case Opcode::kAsyncUpdate:
     case Opcode::kDynamicUpdateSlice:
     case Opcode::kFusion:
     case Opcode::kRaggedAllToAll:
@@ -21,7 +24,8 @@ bool MayUpdate(const Instruction& user) {
 
 }  // namespace
 
-void UpdateFinder::Find(const Instruction& user, std::vector<Update>& updates) {
+void UpdateFinder::Find(InstructionId id, std::vector<Update>& updates) {
+  const Instruction& user = module_[id];
   updates.clear();
   if (!MayUpdate(user)) return;
   const Shape& shape = module_[user.shape];
@@ -62,7 +66,7 @@ void UpdateFinder::Find(const Instruction& user, std::vector<Update>& updates) {
     default:
       break;
   }
-  for (const Alias& alias : user.aliases()) {
+  for (const Alias& alias : AliasesAt(module_, id)) {
     const Shape& operand = module_.shape(user.operands[alias.input]);
     add(shape.NodeAt(alias.output_index).value_or(0), alias.input,
         operand.NodeAt(alias.input_index).value_or(0));
@@ -114,7 +118,7 @@ std::optional<Position> UpdateFinder::UpdatedBy(Position position) {
   if (!MayUpdate(user)) return std::nullopt;
   const auto [entry, is_new] = fused_updates_.try_emplace(position.instruction);
   std::vector<Update>& updates = entry->second;
-  if (is_new) Find(user, updates);
+  if (is_new) Find(position.instruction, updates);
   const auto update =
       std::lower_bound(updates.begin(), updates.end(), Update{position.node});
   if (update == updates.end() || update->result_node != position.node) {

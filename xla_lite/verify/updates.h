@@ -26,8 +26,8 @@ class UpdateFinder {
   UpdateFinder(const Module& module, Backend backend)
       : module_(module), backend_(backend) {}
 
-  // Replaces `updates` with those of `user`, sorted.
-  void Find(const Instruction& user, std::vector<Update>& updates);
+  // Replaces `updates` with those of an instruction, sorted.
+  void Find(InstructionId id, std::vector<Update>& updates);
 
  private:
   void AddFused(const Instruction& fusion, std::vector<Update>& updates);

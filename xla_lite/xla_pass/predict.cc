@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "xla_lite/assign/handovers.h"
 #include "xla_lite/xla_pass/best_fit.h"
 
 namespace xla_lite {
@@ -20,6 +21,7 @@ class Predictor {
         buffers_(aliasing_.values_of.size()) {}
 
   int64_t Run(const std::stop_token& stop) && {
+    FindOverwrites();
     for (BufferId id : XlaOrder()) {
       if (stop.stop_requested()) return 0;
       Buffer& buffer = buffers_[id];
@@ -158,17 +160,28 @@ class Predictor {
     }
   }
 
-  static bool IsAllowed(const SharingDecision& decision) {
-    return decision.sharing == Sharing::kShared ||
-           decision.sharing == Sharing::kPlacedApart;
+  void FindOverwrites() {
+    const auto buffers = DescribeBuffers(analysis_, plan_.target());
+    if (!buffers.ok()) return;
+    const std::vector<Handover> handovers =
+        FindHandovers(analysis_, plan_.target(), *buffers,
+                      FindLifetimes(analysis_, *buffers));
+    overwrites_ = {buffers_.size(), [&](const auto& add) {
+                     for (const Handover& handover : handovers) {
+                       if (handover.is_safe) add(handover.to, handover);
+                     }
+                   }};
   }
 
   bool MayOverwrite(ValueId result, ValueId operand) const {
-    return analysis_.live_ranges[operand].end ==
-               analysis_.live_ranges[result].start &&
-           absl::c_any_of(plan_.SharingOf(result), [&](const auto& decision) {
-             return decision.operand == operand && IsAllowed(decision);
-           });
+    const Slot slot = analysis_.live_ranges[result].start;
+    return analysis_.live_ranges[operand].end == slot &&
+           absl::c_any_of(overwrites_[aliasing_.buffer_of[result]],
+                          [&](const Handover& handover) {
+                            return handover.slot == slot &&
+                                   handover.from ==
+                                       aliasing_.buffer_of[operand];
+                          });
   }
 
   bool IsInHeap(BufferId id) const {
@@ -181,12 +194,12 @@ class Predictor {
                          IdVector<BufferId, bool>& is_taken) const {
     if (aliasing_.values_of[id].size() > 1) return {};
     const ValueId value = aliasing_.values_of[id][0];
-    for (const SharingDecision& decision : plan_.SharingOf(value)) {
-      const BufferId operand = aliasing_.buffer_of[decision.operand];
-      if (IsAllowed(decision) && IsInHeap(operand) && !is_taken[operand] &&
-          aliasing_.values_of[operand].size() == 1 &&
+    for (const Handover& handover : overwrites_[id]) {
+      const BufferId operand = handover.from;
+      const auto values = aliasing_.values_of[operand];
+      if (IsInHeap(operand) && !is_taken[operand] && values.size() == 1 &&
           absl::c_linear_search(analysis_.DefinerOf(value).operands,
-                                analysis_[decision.operand].instruction())) {
+                                analysis_[values[0]].instruction())) {
         is_taken[operand] = true;
         return operand;
       }
@@ -233,6 +246,7 @@ class Predictor {
   IdVector<BufferId, Buffer> buffers_;
   IdVector<HostId, Host> hosts_;
   std::vector<HostId> idle_hosts_;
+  Groups<BufferId, Handover> overwrites_;  // By the result's buffer.
   int64_t table_bytes_ = 0;  // XLA reuses no tuple table's memory.
 };
 

@@ -23,6 +23,10 @@ SpelledOpcode Reconsider(const Source& in, SpelledOpcode spelled,
 // into the async-start that calls it.
 void WrapInAsyncStart(Source& in, const char* mark, Draft& draft);
 
+// If `step`, an async-update or async-done, binds operands or the result of an
+// "X-start", gives that start a computation that has them.
+void BindLate(Source& in, const char* mark, InstructionId step);
+
 }  // namespace xla_lite::text
 
 #endif  // XLA_LITE_IO_TEXT_ASYNC_SUGAR_H_

@@ -5,9 +5,10 @@
 #include <utility>
 
 #include "absl/strings/str_split.h"
+#include "xla_lite/builder/shape_inference.h"
 #include "xla_lite/io/text/async_sugar.h"
+#include "xla_lite/io/text/attribute_decoder.h"
 #include "xla_lite/io/text/attributes.h"
-#include "xla_lite/io/text/omitted_shape.h"
 #include "xla_lite/io/text/shape_parser.h"
 #include "xla_lite/ir/limits.h"
 
@@ -91,12 +92,37 @@ class ComputationParser {
     ParseAttributes(draft, is_nested);
     --in_.nesting;
     if (!in_.ok()) return {};
+    draft.origin.attributes = in_.Since(attributes);
     if (starts_async) {
       WrapInAsyncStart(in_, mark, draft);
     } else if (!shape.valid()) {
-      draft.instruction.shape = InferOmittedShape(in_, mark, attributes, draft);
+      draft.instruction.shape = InferOmittedShape(mark, draft);
     }
-    return Adopt(draft.AddTo(in_, mark));
+    const InstructionId id = Adopt(draft.AddTo(in_, mark));
+    if (in_.ok() &&
+        (opcode == Opcode::kAsyncUpdate || opcode == Opcode::kAsyncDone)) {
+      BindLate(in_, mark, id);
+    }
+    return id;
+  }
+
+  ShapeId InferOmittedShape(const char* mark, const Draft& draft) {
+    const char* end = in_.Mark();
+    in_.Rewind(draft.origin.attributes.data());
+    Attributes attributes;
+    ParseAttributeValues(in_, end, attributes);
+    in_.Rewind(end);
+    std::vector<ShapeId> operands;
+    operands.reserve(draft.operands.size());
+    for (InstructionId id : draft.operands) {
+      operands.push_back(in_.module[id].shape);
+    }
+    const absl::StatusOr<Shape> shape =
+        InferShape(in_.module, draft.instruction.opcode, operands,
+                   draft.callees, attributes);
+    if (shape.ok()) return in_.Intern(mark, *shape);
+    in_.Fail(mark, shape.status().message());
+    return {};
   }
 
   void ParseArguments(Draft& draft) {

@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "xla_lite/base/status.h"
+#include "xla_lite/io/text/attribute_decoder.h"
 #include "xla_lite/io/text/computation_parser.h"
 #include "xla_lite/io/text/preamble.h"
 #include "xla_lite/io/text/shape_parser.h"
@@ -170,6 +171,7 @@ absl::StatusOr<Module> ParseHloText(std::string text,
   in.module.Reserve(
       std::min<size_t>(kept->size() / kShortLine, kMaxInstructions));
   in.module.KeepAlive(kept);
+  in.module.decode_attributes = text::DecodeAttributes;
   text::ParseModule(in, options);
   if (!in.ok() && text::SeemsCut(*kept, in.module)) {
     return Invalid(in.status().message(), "; is the file cut short?");

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "xla_lite/io/text/scanner.h"
 #include "xla_lite/ir/module.h"
 
@@ -28,6 +29,7 @@ struct Source : Scanner {
   Module module;
   bool prefers_shorthand = false;  // See TextOptions.
   absl::flat_hash_map<absl::string_view, ComputationId> computations;
+  absl::flat_hash_set<ComputationId> wrappers;  // Implied by an "X-start".
   // A dump spells a few hundred shapes over and over.
   absl::flat_hash_map<absl::string_view, ShapeId> shapes_by_spelling;
   int64_t references = 0;

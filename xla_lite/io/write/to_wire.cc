@@ -3,6 +3,7 @@
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
+#include "xla_lite/io/wire_attributes.h"
 
 namespace xla_lite {
 namespace {
@@ -64,6 +65,9 @@ void WriteAttributes(const Module& module, InstructionId id,
   proto.set_opcode(std::string(instruction.opcode_name()));
   WriteShape(module.shape(id), *proto.mutable_shape());
   WriteOrigin(module.origin(id), proto);
+  if (const auto attributes = module.AttributesOf(id); attributes.ok()) {
+    EncodeWireAttributes(instruction.opcode, *attributes, proto);
+  }
   if (instruction.opcode == Opcode::kParameter) {
     proto.set_parameter_number(instruction.number);
   } else if (instruction.opcode == Opcode::kGetTupleElement) {

@@ -1,9 +1,7 @@
-#ifndef XLA_LITE_ASSIGN_SHARING_H_
-#define XLA_LITE_ASSIGN_SHARING_H_
+#ifndef XLA_LITE_TARGET_SHARING_H_
+#define XLA_LITE_TARGET_SHARING_H_
 
 #include <cstdint>
-
-#include "xla_lite/analysis/buffer_value.h"
 
 namespace xla_lite {
 
@@ -28,11 +26,6 @@ inline bool IsPossible(Sharing sharing) {
   return sharing == Sharing::kShared || sharing == Sharing::kEmitterDependent;
 }
 
-struct SharingDecision {
-  ValueId operand;
-  Sharing sharing;
-};
-
 }  // namespace xla_lite
 
-#endif  // XLA_LITE_ASSIGN_SHARING_H_
+#endif  // XLA_LITE_TARGET_SHARING_H_

@@ -1,8 +1,9 @@
-#include "xla_lite/io/text/omitted_shape.h"
+#include "xla_lite/io/text/attribute_decoder.h"
 
 #include <algorithm>
 
-#include "xla_lite/builder/shape_inference.h"
+#include "xla_lite/io/text/scanner.h"
+#include "xla_lite/io/text/shape_parser.h"
 #include "xla_lite/ir/limits.h"
 
 namespace xla_lite::text {
@@ -87,7 +88,7 @@ int64_t* NumberNamed(absl::string_view key, Attributes& all) {
   return nullptr;
 }
 
-void ParseShapeAttribute(Scanner& in, absl::string_view key, Attributes& all) {
+void ParseValue(Scanner& in, absl::string_view key, Attributes& all) {
   if (Dimensions* list = ListNamed(key, all)) {
     *list = in.Integers();
   } else if (int64_t* number = NumberNamed(key, all)) {
@@ -107,32 +108,28 @@ void ParseShapeAttribute(Scanner& in, absl::string_view key, Attributes& all) {
   } else if (key == "fft_type") {
     all.fft_type = std::string(in.SkipValue());
   } else {
+    if (key == "literal" && in.Peek() != '(') SkipShape(in);
     in.SkipValue();
   }
 }
 
 }  // namespace
 
-ShapeId InferOmittedShape(Source& in, const char* mark, const char* attributes,
-                          const Draft& draft) {
-  const char* end = in.Mark();
-  in.Rewind(attributes);
-  Attributes all;
+void ParseAttributeValues(Scanner& in, const char* end, Attributes& all) {
   while (in.Mark() < end && in.Accept(',')) {
     const absl::string_view key = in.Word();
     in.Expect('=');
-    ParseShapeAttribute(in, key, all);
+    ParseValue(in, key, all);
   }
-  in.Rewind(end);
-  std::vector<ShapeId> operands;
-  operands.reserve(draft.operands.size());
-  for (InstructionId id : draft.operands)
-    operands.push_back(in.module[id].shape);
-  const absl::StatusOr<Shape> shape = InferShape(
-      in.module, draft.instruction.opcode, operands, draft.callees, all);
-  if (shape.ok()) return in.Intern(mark, *shape);
-  in.Fail(mark, shape.status().message());
-  return {};
+}
+
+absl::StatusOr<Attributes> DecodeAttributes(absl::string_view text) {
+  const std::string terminated(text);
+  Scanner in(terminated);
+  Attributes all;
+  ParseAttributeValues(in, terminated.data() + terminated.size(), all);
+  if (!in.ok()) return in.status();
+  return all;
 }
 
 }  // namespace xla_lite::text
