@@ -12,7 +12,7 @@ add_custom_command(
   VERBATIM)
 
 # The HTML report's files as C++ strings, as in xla_lite/report/BUILD.
-file(GLOB page_files CONFIGURE_DEPENDS xla_lite/report/page/*)
+file(GLOB page_files CONFIGURE_DEPENDS xla_lite/report/render/page/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_files})
 set(page_assets "")
 foreach(file IN LISTS page_files)
@@ -20,5 +20,5 @@ foreach(file IN LISTS page_files)
   file(READ ${file} text)
   string(APPEND page_assets "{\"${name}\", R\"asset(${text})asset\"},\n")
 endforeach()
-file(CONFIGURE OUTPUT ${generated_dir}/xla_lite/report/page_assets.inc
+file(CONFIGURE OUTPUT ${generated_dir}/xla_lite/report/render/page_assets.inc
      CONTENT "@page_assets@" @ONLY)

@@ -3,9 +3,10 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/xla_lite)
 install(TARGETS xla_lite xla-lite EXPORT targets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT targets NAMESPACE xla_lite:: DESTINATION ${package_dir})
-# to_wire.h needs the generated schema, which stays private.
+# Two headers need the generated schema, which stays private.
 install(DIRECTORY xla_lite TYPE INCLUDE FILES_MATCHING PATTERN *.h
-        PATTERN to_wire.h EXCLUDE PATTERN page EXCLUDE)
+        PATTERN to_wire.h EXCLUDE PATTERN wire_attributes.h EXCLUDE
+        PATTERN page EXCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/xla-lite)
 
 include(CMakePackageConfigHelpers)

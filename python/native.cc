@@ -18,11 +18,11 @@
 #include "tools/plan_flags.h"
 #include "xla_lite/io/load.h"
 #include "xla_lite/io/write/plan_writer.h"
-#include "xla_lite/report/format.h"
-#include "xla_lite/report/html.h"
-#include "xla_lite/report/json.h"
-#include "xla_lite/report/make_report.h"
-#include "xla_lite/report/text.h"
+#include "xla_lite/report/model/make_report.h"
+#include "xla_lite/report/render/format.h"
+#include "xla_lite/report/render/html.h"
+#include "xla_lite/report/render/json.h"
+#include "xla_lite/report/render/text.h"
 #include "xla_lite/xla_pass/reschedule.h"
 
 namespace xla_lite {

@@ -5,11 +5,11 @@
 #include "tools/plan_flags.h"
 #include "xla_lite/io/output_file.h"
 #include "xla_lite/io/write/plan_writer.h"
-#include "xla_lite/report/html.h"
-#include "xla_lite/report/json.h"
-#include "xla_lite/report/make_report.h"
-#include "xla_lite/report/survey.h"
-#include "xla_lite/report/text.h"
+#include "xla_lite/report/model/dump_summary.h"
+#include "xla_lite/report/model/make_report.h"
+#include "xla_lite/report/render/html.h"
+#include "xla_lite/report/render/json.h"
+#include "xla_lite/report/render/text.h"
 
 namespace xla_lite::tools {
 namespace {
@@ -28,15 +28,15 @@ absl::StatusOr<Exit> AnalyzeFolder(const AnalyzeFlags& flags,
                                    const ReportOptions& options,
                                    Console& console) {
   XLA_LITE_ASSIGN_OR_RETURN(const auto files, flags.Files(flags.input));
-  const Survey survey = MakeSurvey(files, options);
+  const DumpSummary summary = MakeDumpSummary(files, options);
   console.ShowProgress(1);
-  console.out << (flags.json ? ToJson(survey) : ToText(survey));
-  for (const std::string& error : survey.errors) console.Warn(error);
-  if (!survey.errors.empty()) {
-    return Invalid(survey.errors.size(), " of ", files.size(),
+  console.out << (flags.json ? ToJson(summary) : ToText(summary));
+  for (const std::string& error : summary.errors) console.Warn(error);
+  if (!summary.errors.empty()) {
+    return Invalid(summary.errors.size(), " of ", files.size(),
                    " modules could not be analyzed");
   }
-  return absl::c_all_of(survey.reports, std::mem_fn(&Report::passes))
+  return absl::c_all_of(summary.reports, std::mem_fn(&Report::passes))
              ? Exit::kDone
              : Exit::kCheckFailed;
 }

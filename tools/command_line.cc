@@ -7,7 +7,7 @@
 
 #include "tools/commands.h"
 #include "xla_lite/base/status.h"
-#include "xla_lite/report/format.h"
+#include "xla_lite/report/render/format.h"
 
 namespace xla_lite {
 namespace tools {

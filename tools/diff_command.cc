@@ -2,9 +2,9 @@
 
 #include "tools/commands.h"
 #include "tools/plan_flags.h"
-#include "xla_lite/report/diff.h"
-#include "xla_lite/report/json.h"
-#include "xla_lite/report/survey.h"
+#include "xla_lite/report/diff/diff.h"
+#include "xla_lite/report/model/dump_summary.h"
+#include "xla_lite/report/render/json.h"
 
 namespace xla_lite::tools {
 namespace {
@@ -17,19 +17,19 @@ struct DiffFlags : PlanFlags {
   int top = 8;
 };
 
-absl::StatusOr<Survey> ReadSide(const DiffFlags& flags, const Path& input,
-                                const ReportOptions& options) {
-  XLA_LITE_ASSIGN_OR_RETURN(Survey survey,
-                            LoadSurvey(input.text, flags.module, options));
+absl::StatusOr<DumpSummary> ReadSide(const DiffFlags& flags, const Path& input,
+                                     const ReportOptions& options) {
+  XLA_LITE_ASSIGN_OR_RETURN(DumpSummary summary,
+                            LoadDumpSummary(input.text, flags.module, options));
   // A gate must not pass because a module could not be read.
-  if (!survey.errors.empty()) return Invalid(survey.errors[0]);
-  for (const Report& report : survey.reports) {
+  if (!summary.errors.empty()) return Invalid(summary.errors[0]);
+  for (const Report& report : summary.reports) {
     if (!report.unsafe.empty()) {
       return absl::FailedPreconditionError(absl::StrCat(
           report.file, ": the stored plan is unsafe: ", report.unsafe));
     }
   }
-  return survey;
+  return summary;
 }
 
 absl::StatusOr<Exit> RunDiff(const DiffFlags& flags, Console& console) {
@@ -41,9 +41,9 @@ absl::StatusOr<Exit> RunDiff(const DiffFlags& flags, Console& console) {
     XLA_LITE_RETURN_IF_ERROR(WithContext(parsed.status(), "--fail-above"));
     tolerance = *parsed;
   }
-  XLA_LITE_ASSIGN_OR_RETURN(const Survey before,
+  XLA_LITE_ASSIGN_OR_RETURN(const DumpSummary before,
                             ReadSide(flags, flags.before, options));
-  XLA_LITE_ASSIGN_OR_RETURN(const Survey after,
+  XLA_LITE_ASSIGN_OR_RETURN(const DumpSummary after,
                             ReadSide(flags, flags.after, options));
   console.ShowProgress(1);
   const Diff diff = Compare(before, after, tolerance);

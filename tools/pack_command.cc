@@ -7,8 +7,8 @@
 #include "xla_lite/io/file.h"
 #include "xla_lite/io/output_file.h"
 #include "xla_lite/pack_csv/pack_csv.h"
-#include "xla_lite/report/format.h"
-#include "xla_lite/report/html.h"
+#include "xla_lite/report/render/format.h"
+#include "xla_lite/report/render/html.h"
 
 namespace xla_lite::tools {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <bit>
 
-#include "xla_lite/io/dump_folder.h"
+#include "xla_lite/io/dump/dump_folder.h"
 #include "xla_lite/ir/limits.h"
-#include "xla_lite/report/survey.h"
+#include "xla_lite/report/model/dump_summary.h"
 
 namespace xla_lite::tools {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tools/command.h"
-#include "xla_lite/report/plans.h"
+#include "xla_lite/report/model/plans.h"
 
 namespace xla_lite::tools {
 

@@ -4,11 +4,11 @@
 #include "tools/commands.h"
 #include "tools/plan_flags.h"
 #include "xla_lite/io/load.h"
-#include "xla_lite/report/explain.h"
-#include "xla_lite/report/format.h"
-#include "xla_lite/report/json.h"
-#include "xla_lite/report/liveness.h"
-#include "xla_lite/report/make_report.h"
+#include "xla_lite/report/model/make_report.h"
+#include "xla_lite/report/render/explain.h"
+#include "xla_lite/report/render/format.h"
+#include "xla_lite/report/render/json.h"
+#include "xla_lite/report/render/liveness.h"
 
 namespace xla_lite::tools {
 namespace {

@@ -3,7 +3,7 @@
 #include "tools/commands.h"
 #include "tools/plan_flags.h"
 #include "xla_lite/io/load.h"
-#include "xla_lite/report/verdict.h"
+#include "xla_lite/report/render/verdict.h"
 
 namespace xla_lite::tools {
 namespace {

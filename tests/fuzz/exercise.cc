@@ -5,7 +5,7 @@
 
 #include "xla_lite/base/status.h"
 #include "xla_lite/io/load.h"
-#include "xla_lite/io/module_proto_reader.h"
+#include "xla_lite/io/proto/module_proto_reader.h"
 #include "xla_lite/io/text/parser.h"
 #include "xla_lite/io/write/plan_writer.h"
 #include "xla_lite/plan/plan.h"

@@ -6,8 +6,8 @@
 #include "tests/report/programs.h"
 #include "tests/verify/random_module.h"
 #include "xla_lite/ir/rewriter.h"
-#include "xla_lite/report/diff.h"
-#include "xla_lite/report/json.h"
+#include "xla_lite/report/diff/diff.h"
+#include "xla_lite/report/render/json.h"
 
 namespace xla_lite {
 namespace {

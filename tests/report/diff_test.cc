@@ -1,11 +1,11 @@
-#include "xla_lite/report/diff.h"
+#include "xla_lite/report/diff/diff.h"
 
 #include "absl/strings/str_replace.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/report/programs.h"
-#include "xla_lite/report/json.h"
-#include "xla_lite/report/survey.h"
+#include "xla_lite/report/model/dump_summary.h"
+#include "xla_lite/report/render/json.h"
 
 namespace xla_lite {
 namespace {
@@ -58,18 +58,19 @@ TEST(Diff, CallsFewerButLargerArraysResized) {
 }
 
 // A folder of modules, each with a name and so many bytes, largest first.
-Survey Folder(const std::vector<std::pair<std::string, int64_t>>& modules) {
-  Survey survey;
-  survey.is_folder = true;
+DumpSummary Folder(
+    const std::vector<std::pair<std::string, int64_t>>& modules) {
+  DumpSummary summary;
+  summary.is_folder = true;
   for (const auto& [name, bytes] : modules) {
-    survey.reports.push_back(ReportOn(
+    summary.reports.push_back(ReportOn(
         absl::StrCat("main { a = u8[", bytes, "] iota(), iota_dimension=0 }")));
-    survey.reports.back().module = name;
+    summary.reports.back().module = name;
   }
-  return survey;
+  return summary;
 }
 
-bool Fails(const Survey& before, const Survey& after) {
+bool Fails(const DumpSummary& before, const DumpSummary& after) {
   return Compare(before, after, Tolerance{.percent = 5}).has_regressed();
 }
 
@@ -86,8 +87,8 @@ TEST(Gate, IgnoresGrowthUnderOneMiBAndOnePercent) {
 }
 
 TEST(Gate, FailsWhenAModuleThatMattersIsGone) {
-  const Survey before = Folder({{"step", 9 * kMiB}, {"zeros", 16}});
-  const Survey after = Folder({{"zeros", 16}});
+  const DumpSummary before = Folder({{"step", 9 * kMiB}, {"zeros", 16}});
+  const DumpSummary after = Folder({{"zeros", 16}});
   EXPECT_TRUE(Fails(before, after));
   EXPECT_THAT(ToText(Compare(before, after, Tolerance())),
               HasSubstr("REGRESSION: step (9 MiB) is gone"));
@@ -97,7 +98,7 @@ TEST(Gate, FailsWhenAModuleThatMattersIsGone) {
 }
 
 TEST(Gate, TellsNamesakesApartBySize) {
-  const Survey before = Folder({{"f", 9 * kMiB}, {"f", 16}});
+  const DumpSummary before = Folder({{"f", 9 * kMiB}, {"f", 16}});
   EXPECT_TRUE(Fails(before, Folder({{"f", 16}})));
   EXPECT_FALSE(Fails(before, Folder({{"f", 8 * kMiB}})));
   EXPECT_FALSE(
@@ -105,13 +106,13 @@ TEST(Gate, TellsNamesakesApartBySize) {
 }
 
 TEST(Gate, HoldsANewModuleAgainstTheLargestOldOne) {
-  const Survey before = Folder({{"step", 9 * kMiB}, {"zeros", 16}});
+  const DumpSummary before = Folder({{"step", 9 * kMiB}, {"zeros", 16}});
   EXPECT_FALSE(Fails(before, Folder({{"step", 9 * kMiB}, {"new", 9 * kMiB}})));
   EXPECT_TRUE(Fails(before, Folder({{"new", 11 * kMiB}, {"step", 9 * kMiB}})));
 }
 
 // A step on an argument of two arrays.
-Survey Step(int rows, bool donates) {
+DumpSummary Step(int rows, bool donates) {
   const std::string code = absl::StrReplaceAll(R"(main {
     w = f32[ROWS,64] parameter(0), metadata={op_name="m['w']"}
     b = f32[ROWS] parameter(1), metadata={op_name="m['b']"}
@@ -143,9 +144,9 @@ TEST(Diff, TellsResizingFromDonation) {
 
 // The file is never regenerated. Its "device_bytes" counts VMEM too.
 TEST(Diff, CountsOnlyHbmInAnEarlyTpuReport) {
-  const Diff diff =
-      Compare(LoadSurvey("tests/data/report_v1_tpu.json", "", {}).value(),
-              LoadSurvey("tests/data/cases/tpu_spaces.hlo", "", {}).value());
+  const Diff diff = Compare(
+      LoadDumpSummary("tests/data/report_v1_tpu.json", "", {}).value(),
+      LoadDumpSummary("tests/data/cases/tpu_spaces.hlo", "", {}).value());
   EXPECT_THAT(ToText(diff), HasSubstr("did not change: 16 MiB"));
   EXPECT_THAT(diff.modules.at(0).changes, IsEmpty());
 }

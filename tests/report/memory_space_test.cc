@@ -3,7 +3,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/report/programs.h"
-#include "xla_lite/report/text.h"
+#include "xla_lite/report/render/text.h"
 
 namespace xla_lite {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "xla_lite/io/load.h"
-#include "xla_lite/report/make_report.h"
+#include "xla_lite/report/model/make_report.h"
 
 namespace xla_lite {
 

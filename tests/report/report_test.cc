@@ -2,13 +2,13 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/report/programs.h"
-#include "xla_lite/report/explain.h"
-#include "xla_lite/report/grouping.h"
-#include "xla_lite/report/html.h"
-#include "xla_lite/report/json.h"
-#include "xla_lite/report/liveness.h"
-#include "xla_lite/report/sites.h"
-#include "xla_lite/report/text.h"
+#include "xla_lite/report/model/grouping.h"
+#include "xla_lite/report/model/sites.h"
+#include "xla_lite/report/render/explain.h"
+#include "xla_lite/report/render/html.h"
+#include "xla_lite/report/render/json.h"
+#include "xla_lite/report/render/liveness.h"
+#include "xla_lite/report/render/text.h"
 
 namespace xla_lite {
 namespace {

@@ -12,12 +12,12 @@
 #include "xla_lite/io/load.h"
 #include "xla_lite/io/write/plan_writer.h"
 #include "xla_lite/pack_csv/pack_csv.h"
-#include "xla_lite/report/diff.h"
-#include "xla_lite/report/explain.h"
-#include "xla_lite/report/html.h"
-#include "xla_lite/report/json.h"
-#include "xla_lite/report/make_report.h"
-#include "xla_lite/report/text.h"
+#include "xla_lite/report/diff/diff.h"
+#include "xla_lite/report/model/make_report.h"
+#include "xla_lite/report/render/explain.h"
+#include "xla_lite/report/render/html.h"
+#include "xla_lite/report/render/json.h"
+#include "xla_lite/report/render/text.h"
 
 namespace xla_lite {
 namespace {
@@ -55,10 +55,10 @@ void TimeAll(const std::string& dump, const std::string& name,
   Time("liveness", [&] { LivenessJson(adopt()); });
   Time("explain", [&] { Explain(adopt(), name).value(); });
   Time("diff", [&] {
-    const auto survey = [&] {
-      return Survey{{report({.has_findings = false})}};
+    const auto summary = [&] {
+      return DumpSummary{{report({.has_findings = false})}};
     };
-    ToText(Compare(survey(), survey()));
+    ToText(Compare(summary(), summary()));
   });
   Time("pack", [&] {
     std::ostringstream text;

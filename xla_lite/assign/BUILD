@@ -5,9 +5,9 @@ cc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = [
+        "//xla_lite/passes/copy_insertion:__pkg__",
+        "//xla_lite/passes/schedule:__pkg__",
         "//xla_lite/plan:__pkg__",
-        "//xla_lite/repair:__pkg__",
-        "//xla_lite/schedule:__pkg__",
         "//xla_lite/xla_pass:__pkg__",
     ],
     deps = [

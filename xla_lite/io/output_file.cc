@@ -12,10 +12,10 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "xla_lite/base/status.h"
-#include "xla_lite/io/dump_folder.h"
-#include "xla_lite/io/dump_name.h"
+#include "xla_lite/io/dump/dump_folder.h"
+#include "xla_lite/io/dump/dump_name.h"
+#include "xla_lite/io/dump/profile.h"
 #include "xla_lite/io/file.h"
-#include "xla_lite/io/profile.h"
 
 namespace xla_lite {
 namespace {

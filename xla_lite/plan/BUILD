@@ -7,8 +7,8 @@ cc_library(
     visibility = ["//visibility:public"],
     deps = [
         "//xla_lite/assign",
-        "//xla_lite/repair",
-        "//xla_lite/schedule",
+        "//xla_lite/passes/copy_insertion",
+        "//xla_lite/passes/schedule",
         "//xla_lite/verify",
     ],
 )

@@ -2,8 +2,8 @@
 #include <utility>
 
 #include "xla_lite/base/stopwatch.h"
+#include "xla_lite/passes/schedule/safe_order.h"
 #include "xla_lite/plan/planner.h"
-#include "xla_lite/schedule/safe_order.h"
 #include "xla_lite/verify/verify.h"
 
 namespace xla_lite {

@@ -6,10 +6,10 @@
 #include "xla_lite/base/stopwatch.h"
 #include "xla_lite/ir/limits.h"
 #include "xla_lite/ir/validate.h"
+#include "xla_lite/passes/copy_insertion/missing_copies.h"
+#include "xla_lite/passes/schedule/safe_order.h"
 #include "xla_lite/plan/complete_target.h"
 #include "xla_lite/plan/planner.h"
-#include "xla_lite/repair/missing_copies.h"
-#include "xla_lite/schedule/safe_order.h"
 #include "xla_lite/verify/verify.h"
 
 namespace xla_lite {

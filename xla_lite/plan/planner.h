@@ -2,9 +2,9 @@
 #define XLA_LITE_PLAN_PLANNER_H_
 
 #include "xla_lite/assign/buffers.h"
+#include "xla_lite/passes/copy_insertion/insert_copies.h"
+#include "xla_lite/passes/schedule/scheduler.h"
 #include "xla_lite/plan/plan.h"
-#include "xla_lite/repair/insert_copies.h"
-#include "xla_lite/schedule/scheduler.h"
 
 namespace xla_lite {
 

@@ -2,8 +2,8 @@ load("@rules_cc//cc:cc_library.bzl", "cc_library")
 
 genrule(
     name = "page_assets",
-    srcs = glob(["page/*"]),
-    outs = ["page_assets.inc"],
+    srcs = glob(["render/page/*"]),
+    outs = ["render/page_assets.inc"],
     cmd = """
 for file in $(SRCS); do
   printf '{"%s", R"asset(' "$${file##*/}"; cat "$$file"; echo ')asset"},'
@@ -12,8 +12,8 @@ done > $@""",
 
 cc_library(
     name = "report",
-    srcs = glob(["*.cc"]) + ["page_assets.inc"],
-    hdrs = glob(["*.h"]),
+    srcs = glob(["**/*.cc"]) + ["render/page_assets.inc"],
+    hdrs = glob(["**/*.h"]),
     visibility = ["//visibility:public"],
     deps = [
         "//xla_lite/io",

@@ -5,7 +5,7 @@
 
 #include "xla_lite/base/cancel.h"
 #include "xla_lite/base/status.h"
-#include "xla_lite/io/module_proto_reader.h"
+#include "xla_lite/io/proto/module_proto_reader.h"
 #include "xla_lite/xla_pass/predict.h"
 
 namespace xla_lite {

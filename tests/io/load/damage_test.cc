@@ -8,7 +8,7 @@
 #include "gtest/gtest.h"
 #include "xla_lite/io/file.h"
 #include "xla_lite/io/load.h"
-#include "xla_lite/io/module_proto_reader.h"
+#include "xla_lite/io/proto/module_proto_reader.h"
 #include "xla_lite/verify/verify.h"
 
 namespace xla_lite {

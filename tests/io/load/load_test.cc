@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "xla_lite/io/dump_folder.h"
+#include "xla_lite/io/dump/dump_folder.h"
 #include "xla_lite/io/file.h"
 #include "xla_lite/ir/limits.h"
 

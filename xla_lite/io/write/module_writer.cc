@@ -8,7 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "google/protobuf/io/coded_stream.h"
-#include "xla_lite/io/field_reader.h"
+#include "xla_lite/io/proto/field_reader.h"
 #include "xla_lite/io/write/to_wire.h"
 
 namespace xla_lite {

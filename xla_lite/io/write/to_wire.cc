@@ -3,7 +3,7 @@
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
-#include "xla_lite/io/wire_attributes.h"
+#include "xla_lite/io/proto/wire_attributes.h"
 
 namespace xla_lite {
 namespace {

@@ -1,0 +1,11 @@
+load("@rules_cc//cc:cc_library.bzl", "cc_library")
+
+cc_library(
+    name = "copy_insertion",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//xla_lite/plan:__pkg__"],
+    deps = [
+        "//xla_lite/assign",
+    ],
+)

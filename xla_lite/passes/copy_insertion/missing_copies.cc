@@ -1,0 +1,287 @@
+#include "xla_lite/passes/copy_insertion/missing_copies.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "xla_lite/analysis/in_place.h"
+#include "xla_lite/assign/overwrite_rules.h"
+#include "xla_lite/base/disjoint_sets.h"
+#include "xla_lite/base/status.h"
+#include "xla_lite/passes/copy_insertion/reads.h"
+
+namespace xla_lite {
+namespace {
+
+// Walks the timeline and grants each forced alias that is safe. The values that
+// granted aliases put at one address form a *chain*, named by its first value.
+// Every alias that is not granted gets a copy.
+class CopyFinder {
+ public:
+  CopyFinder(const Analysis& analysis, const Target& target)
+      : analysis_(analysis),
+        module_(*analysis.module),
+        flow_(analysis.dataflow),
+        backend_(target.backend),
+        rules_(module_, target),
+        reads_(analysis),
+        chains_(flow_.values.size()),
+        extents_(flow_.values.size()),
+        donors_(flow_.ValuesOf(module_[module_.entry].root).size()) {
+    for (const BufferValue& value : flow_.values) {
+      const Moment born = During(analysis.timeline.slots[value.instruction()]);
+      extents_[value.id()] = {born, reads_.Last(value.id())};
+    }
+    for (const Donation& donation : DonatedPositions(module_)) {
+      donors_[donation.output.node] = flow_.ValueAt(donation.parameter);
+      donated_.insert(donors_[donation.output.node]);
+    }
+  }
+
+  absl::StatusOr<Copies> Run() && {
+    for (InstructionId id : analysis_.timeline.instructions) {
+      if (module_[id].opcode == Opcode::kWhile) {
+        SettleLoop(id);
+      } else if (module_[id].opcode == Opcode::kConditional) {
+        SettleBranches(id);
+      } else {
+        XLA_LITE_RETURN_IF_ERROR(SettleUpdates(id));
+      }
+    }
+    SettleRoot(module_.entry, donors_, [](int32_t) { return true; });
+    return std::move(copies_);
+  }
+
+ private:
+  // When a chain's address is first written and last needed.
+  struct Extent {
+    Moment born = kNever;
+    Moment last = kNever;
+  };
+
+  absl::Status SettleUpdates(InstructionId id) {
+    updates_.clear();
+    FindInPlaceUpdates(module_, id, backend_, updates_);
+    if (updates_.empty()) return absl::OkStatus();
+    const Instruction& instruction = module_[id];
+    absl::flat_hash_map<ValueId, int> uses;
+    for (InstructionId operand : instruction.operands) {
+      for (ValueId value : flow_.ValuesOf(operand)) ++uses[value];
+    }
+    const Moment now = During(analysis_.timeline.slots[id]);
+    absl::flat_hash_map<std::pair<int, int32_t>, const InPlaceUpdate*> earlier;
+    for (const InPlaceUpdate& update : updates_) {
+      const ValueId old_value = flow_.ValueAt(
+          {instruction.operands[update.operand], update.operand_node});
+      const ValueId new_value = flow_.ValueAt({id, update.result_node});
+      if (!HasAddress(old_value) || old_value == new_value) continue;
+      const auto [entry, is_new] =
+          earlier.try_emplace({update.operand, update.operand_node}, &update);
+      if (entry->second->result_node != update.result_node) {
+        if (!CanUnshare(update, *entry->second)) {
+          return Invalid(module_.NameOf({id, entry->second->result_node}),
+                         " and ", module_.NameOf({id, update.result_node}),
+                         " both update operand ", update.operand, " in place");
+        }
+        copies_.of_fused_operands.push_back({id, update.fused});
+      } else if (!is_new) {
+        continue;
+      } else if (uses[old_value] == 1 &&
+                 MayDestroy(old_value, now, instruction)) {
+        Continue(old_value, new_value, now + 1);
+        continue;
+      } else {
+        CopyOperand(id, update);
+      }
+      // The copy is written before the instruction reads anything.
+      extents_[chains_.Find(new_value)].born -= 1;
+    }
+    return absl::OkStatus();
+  }
+
+  // Whether a fused update can be given another parameter than `other` has.
+  bool CanUnshare(const InPlaceUpdate& update,
+                  const InPlaceUpdate& other) const {
+    const auto [user, operand] = update.fused;
+    if (!user.valid() ||
+        (user == other.fused.user && operand == other.fused.operand)) {
+      return false;
+    }
+    InstructionId source = module_[user].operands[operand];
+    while (module_[source].opcode == Opcode::kBitcast) {
+      source = module_[source].operands[0];
+    }
+    return module_[source].opcode == Opcode::kParameter &&
+           module_.shape(source).IsArray();
+  }
+
+  // An operand in an async chain's tuple is copied where the chain was given
+  // it.
+  void CopyOperand(InstructionId id, const InPlaceUpdate& update) {
+    Use use = {id, update.operand};
+    int32_t node = update.operand_node;
+    if (IsAsyncStep(module_[id].opcode) &&
+        module_[id].opcode != Opcode::kAsyncStart && update.operand == 0) {
+      const Shape& bound = module_.shape(module_[id].operands[0]).elements()[0];
+      const int64_t number = bound.ElementHolding(node - 1);
+      use = BoundOperands(module_, id)[number];
+      node -= 1 + bound.ElementNode(number);
+    }
+    copies_.of_operands[{use.user, use.operand}].push_back({node});
+  }
+
+  void SettleLoop(InstructionId id) {
+    const Instruction& loop = module_[id];
+    const auto results = flow_.ValuesOf(id);
+    const auto changes = [&](int32_t node) {
+      return IsPhiOf(id, results[node]);
+    };
+    SettleRoot(loop.callees[0],
+               flow_.ValuesOf(module_[loop.callees[0]].parameters[0]), changes);
+    const Moment entering = reads_.Entering(loop);
+    absl::flat_hash_set<ValueId> taken;
+    for (int32_t node = 0; node < std::ssize(results); ++node) {
+      if (!changes(node)) continue;
+      const ValueId initial = flow_.ValueAt({loop.operands[0], node});
+      extents_[results[node]].born = entering;
+      if (MayDestroy(initial, entering, loop) && taken.insert(initial).second) {
+        Continue(initial, results[node], During(analysis_.timeline.slots[id]));
+      } else {
+        copies_.of_operands[{id, 0}].push_back({node});
+      }
+    }
+  }
+
+  // A result continues a chain from outside only if every branch does.
+  void SettleBranches(InstructionId id) {
+    const Instruction& conditional = module_[id];
+    const auto results = flow_.ValuesOf(id);
+    const Moment entering = reads_.Entering(conditional);
+    std::vector<bool> is_fresh(results.size());
+    absl::flat_hash_set<ValueId> taken;
+    for (int32_t node = 0; node < std::ssize(results); ++node) {
+      if (!IsPhiOf(id, results[node])) continue;
+      const auto chain_of = [&](ComputationId branch) {
+        return chains_.Find(flow_.ValueAt({module_[branch].root, node}));
+      };
+      const ValueId chain = chain_of(conditional.callees[0]);
+      const bool all_continue = std::all_of(
+          conditional.callees.begin(), conditional.callees.end(),
+          [&](ComputationId branch) { return chain_of(branch) == chain; });
+      // Branches may turn out to return one value only once an enclosing loop
+      // is traced. Nothing has checked that its address is theirs to take.
+      const ValueId first =
+          flow_.ValueAt({module_[conditional.callees[0]].root, node});
+      const bool all_pass_on = std::all_of(
+          conditional.callees.begin(), conditional.callees.end(),
+          [&](ComputationId branch) {
+            return flow_.ValueAt({module_[branch].root, node}) == first;
+          });
+      extents_[results[node]].born = entering;
+      is_fresh[node] =
+          !all_continue || all_pass_on || !taken.insert(chain).second;
+      if (!is_fresh[node]) {
+        Continue(chain, results[node], During(analysis_.timeline.slots[id]));
+      }
+    }
+    const std::vector<ValueId> no_tenants(results.size());
+    for (ComputationId branch : conditional.callees) {
+      SettleRoot(branch, no_tenants,
+                 [&](int32_t node) -> bool { return is_fresh[node]; });
+    }
+  }
+
+  // Each selected node of a root has an address to itself, which
+  // `tenants[node]` holds when the computation begins, if that is valid.
+  template <typename Predicate>
+  void SettleRoot(ComputationId computation, absl::Span<const ValueId> tenants,
+                  const Predicate& is_selected) {
+    const auto results = flow_.ValuesOf(module_[computation].root);
+    absl::flat_hash_set<ValueId> evicted;
+    for (size_t node = 0; node < results.size(); ++node) {
+      if (tenants[node].valid() &&
+          chains_.Find(results[node]) != tenants[node]) {
+        evicted.insert(tenants[node]);
+      }
+    }
+    absl::flat_hash_set<ValueId> taken;
+    for (int32_t node = 0; node < std::ssize(results); ++node) {
+      if (!is_selected(node) || !HasAddress(results[node])) continue;
+      const ValueId chain = chains_.Find(results[node]);
+      if (chain == tenants[node]) continue;
+      if (IsBornIn(chain, computation) && !taken.contains(chain) &&
+          (!tenants[node].valid() || MayEvict(tenants[node], chain))) {
+        taken.insert(chain);
+      } else {
+        copies_.of_roots[computation].push_back(
+            {node, evicted.contains(chain)});
+      }
+    }
+  }
+
+  bool MayDestroy(ValueId value, Moment moment, const Instruction& by) const {
+    const Instruction& definer = analysis_.DefinerOf(value);
+    const bool is_callers = definer.opcode == Opcode::kParameter &&
+                            definer.parent == module_.entry &&
+                            !donated_.contains(value);
+    return definer.opcode != Opcode::kConstant && !is_callers &&
+           !reads_.AnyAfter(value, moment, by.parent);
+  }
+
+  // Whether `chain` can begin at the address of the chain `tenant`.
+  bool MayEvict(ValueId tenant, ValueId chain) {
+    const Position position = analysis_[chain].position();
+    const Moment born = extents_[chain].born;
+    if (extents_[tenant].last != born) return extents_[tenant].last < born;
+    const auto is_tenant = [&](ValueId value) {
+      return chains_.Find(value) == tenant;
+    };
+    return born == During(analysis_.timeline.slots[position.instruction]) &&
+           rules_.JudgeAll(flow_, position, is_tenant) == Sharing::kShared;
+  }
+
+  bool IsBornIn(ValueId chain, ComputationId computation) const {
+    const Instruction& definer = analysis_.DefinerOf(chain);
+    return definer.opcode != Opcode::kConstant &&
+           definer.opcode != Opcode::kParameter &&
+           analysis_.timeline.slots[analysis_[chain].instruction()] >=
+               analysis_.timeline.spans[computation].begin;
+  }
+
+  void Continue(ValueId old_value, ValueId new_value, Moment until) {
+    const Moment last =
+        std::max({extents_[chains_.Find(old_value)].last,
+                  extents_[chains_.Find(new_value)].last, until});
+    extents_[chains_.Join(old_value, new_value)].last = last;
+  }
+
+  bool HasAddress(ValueId value) const {
+    return !analysis_[value].shape().IsToken();
+  }
+  bool IsPhiOf(InstructionId id, ValueId value) const {
+    return analysis_[value].instruction() == id && HasAddress(value);
+  }
+
+  const Analysis& analysis_;
+  const Module& module_;
+  const Dataflow& flow_;
+  const Backend backend_;
+  OverwriteRules rules_;
+  const Reads reads_;
+  DisjointSets<ValueId> chains_;
+  IdVector<ValueId, Extent> extents_;
+  std::vector<ValueId> donors_;  // By node of the module's result.
+  absl::flat_hash_set<ValueId> donated_;
+  std::vector<InPlaceUpdate> updates_;
+  Copies copies_;
+};
+
+}  // namespace
+
+absl::StatusOr<Copies> FindMissingCopies(const Analysis& analysis,
+                                         const Target& target) {
+  return CopyFinder(analysis, target).Run();
+}
+
+}  // namespace xla_lite

@@ -1,0 +1,84 @@
+#include "xla_lite/passes/schedule/crossing.h"
+
+#include <algorithm>
+
+#include "xla_lite/base/disjoint_sets.h"
+
+namespace xla_lite {
+
+Order Cross(const LoadProfile& profile, Node pivot, const Order& crossings,
+            bool far) {
+  const MemoryGraph& graph = profile.graph();
+  const int32_t middle = profile.StepOf(pivot);
+  IdVector<Node, bool> moves(graph.size());
+  for (Node node : crossings) moves[node] = true;
+  const auto goes_earlier = [&](Node node) {
+    return profile.StepOf(node) > middle;
+  };
+  // An item that is still needed beyond the pivot is not freed by moving.
+  IdVector<ItemId, bool> stays(graph.items.size());
+  for (int32_t step = middle; step < graph.size(); ++step) {
+    const Node node = profile.order()[step];
+    if (moves[node]) continue;
+    for (const MemoryGraph::Use& use : graph.uses[node]) stays[use.item] = true;
+  }
+  // One mover gathers all the users of an item into its group.
+  IdVector<ItemId, bool> is_gathered(graph.items.size());
+  // A gap is named by the step that follows it.
+  DisjointSets<Node> groups(graph.size());
+  IdVector<Node, int32_t> gaps(graph.size());
+  for (Node node : crossings) {
+    const bool earlier = goes_earlier(node);
+    int32_t& gap = gaps[node];
+    gap = !far ? middle + !earlier : earlier ? 0 : graph.size();
+    const auto stop_at = [&](Node other) {
+      const int32_t step = profile.StepOf(other);
+      if (moves[other]) {
+        if (goes_earlier(other) == earlier) groups.Join(node, other);
+      } else if (earlier && step < middle) {
+        gap = std::max(gap, step + 1);
+      } else if (!earlier && step > middle) {
+        gap = std::min(gap, step);
+      }
+    };
+    for (Node other :
+         earlier ? graph.predecessors[node] : graph.successors[node]) {
+      stop_at(other);
+    }
+    for (const MemoryGraph::Use& use : graph.uses[node]) {
+      if (earlier && !stays[use.item] && !is_gathered[use.item]) {
+        is_gathered[use.item] = true;
+        for (Node other : graph.users[use.item]) stop_at(other);
+      } else if (!earlier && stays[use.item]) {
+        gap = std::min(gap, std::max(profile.LastStepOf(use.item), middle + 1));
+      }
+    }
+  }
+  for (Node node : crossings) {
+    int32_t& gap = gaps[groups.Find(node)];
+    gap = goes_earlier(node) ? std::max(gap, gaps[node])
+                             : std::min(gap, gaps[node]);
+  }
+  Order movers = crossings;
+  const auto key = [&](Node node) {
+    const Node group = groups.Find(node);
+    return std::tuple(gaps[group], group, profile.StepOf(node));
+  };
+  std::sort(movers.begin(), movers.end(),
+            [&](Node a, Node b) { return key(a) < key(b); });
+  Order order;
+  order.reserve(graph.size());
+  auto mover = movers.begin();
+  for (int32_t step = 0; step <= graph.size(); ++step) {
+    for (; mover != movers.end() && gaps[groups.Find(*mover)] == step;
+         ++mover) {
+      order.push_back(*mover);
+    }
+    if (step < graph.size() && !moves[profile.order()[step]]) {
+      order.push_back(profile.order()[step]);
+    }
+  }
+  return order;
+}
+
+}  // namespace xla_lite

@@ -1,0 +1,155 @@
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "xla_lite/passes/schedule/constraints.h"
+
+namespace xla_lite {
+namespace {
+
+// Within one computation a buffer passes through *versions*: the one that it
+// arrives with, then one for each instruction that writes it, itself or in a
+// callee. Versions form chains of in-place updates; the chain that starts from
+// the arriving version comes first.
+class OverwriteFinder {
+ public:
+  explicit OverwriteFinder(const Analysis& analysis)
+      : analysis_(analysis), module_(*analysis.module) {}
+
+  std::vector<Precedence> Run() && {
+    const auto& values_of = analysis_.aliasing.values_of;
+    const Groups<BufferId, Access> reads(
+        values_of.size(), [&](const auto& add) { ForEachRead(add); });
+    for (BufferId buffer : values_of.ids()) {
+      if (values_of[buffer].size() < 2) continue;
+      accesses_.assign(reads[buffer].begin(), reads[buffer].end());
+      for (ValueId value : values_of[buffer]) AddWrites(value);
+      std::sort(accesses_.begin(), accesses_.end());
+      for (auto first = accesses_.begin(); first != accesses_.end();) {
+        const auto last = std::find_if(first, accesses_.end(), [&](auto& next) {
+          return next.computation != first->computation;
+        });
+        Order({&*first, static_cast<size_t>(last - first)});
+        first = last;
+      }
+    }
+    return std::move(edges_);
+  }
+
+ private:
+  struct Access {
+    friend auto operator<=>(const Access&, const Access&) = default;
+
+    ComputationId computation;
+    Slot slot = kNoSlot;
+    bool is_write = false;
+    Slot source = kNoSlot;  // The writer of what it reads, unless that arrives.
+  };
+
+  struct Version {
+    Slot writer = kNoSlot;
+    int32_t chain = 0;
+    Slot next_writer = kNoSlot;
+  };
+
+  template <typename Add>
+  void ForEachRead(const Add& add) const {
+    const Aliasing& aliasing = analysis_.aliasing;
+    for (Slot slot = 0; slot < analysis_.timeline.end(); ++slot) {
+      const Instruction& reader = module_[At(slot)];
+      if (!ReadsMemory(reader)) continue;
+      for (InstructionId operand : reader.operands) {
+        for (ValueId value : ValuesRead(analysis_.dataflow, reader, operand)) {
+          const BufferId buffer = aliasing.buffer_of[value];
+          if (aliasing.values_of[buffer].size() < 2) continue;
+          add(buffer, Access{reader.parent, slot, false,
+                             WriterIn(reader.parent, value)});
+        }
+      }
+    }
+  }
+
+  // The slot of the instruction of `computation` that writes the value.
+  Slot WriterIn(ComputationId computation, ValueId value) const {
+    InstructionId id = analysis_[value].instruction();
+    const Slot slot = analysis_.timeline.slots[id];
+    const Timeline::Span& span = analysis_.timeline.spans[computation];
+    if (slot < span.begin || slot >= span.end) return kNoSlot;
+    while (module_[id].parent != computation) id = CallerOf(id);
+    return module_[id].opcode == Opcode::kParameter
+               ? kNoSlot
+               : analysis_.timeline.slots[id];
+  }
+
+  void AddWrites(ValueId value) {
+    if (analysis_.DefinerOf(value).opcode == Opcode::kParameter) return;
+    for (InstructionId id = analysis_[value].instruction(); id.valid();
+         id = CallerOf(id)) {
+      accesses_.push_back(
+          {module_[id].parent, analysis_.timeline.slots[id], true});
+    }
+  }
+
+  // `accesses` are one computation's, by slot; reads precede a slot's write.
+  void Order(absl::Span<const Access> accesses) {
+    versions_.assign(1, {});
+    int32_t chains = 1;
+    for (size_t i = 0; i < accesses.size(); ++i) {
+      const Slot slot = accesses[i].slot;
+      if (!accesses[i].is_write || versions_.back().writer == slot) continue;
+      const bool updates = i > 0 && accesses[i - 1].slot == slot;
+      versions_.push_back(
+          {slot, updates ? VersionOf(accesses[i - 1].source).chain : chains++});
+    }
+    by_chain_.clear();
+    for (Version& version : versions_) by_chain_.push_back(&version);
+    std::sort(by_chain_.begin(), by_chain_.end(), [](auto* a, auto* b) {
+      return std::tie(a->chain, a->writer) < std::tie(b->chain, b->writer);
+    });
+    for (size_t i = 1; i < by_chain_.size(); ++i) {
+      by_chain_[i - 1]->next_writer = by_chain_[i]->writer;
+      Add(by_chain_[i - 1]->writer, by_chain_[i]->writer);
+    }
+    for (size_t i = 0; i < accesses.size(); ++i) {
+      // The done of an in-place start holds both versions and needs the later.
+      const bool reads_later = i + 1 < accesses.size() &&
+                               !accesses[i + 1].is_write &&
+                               accesses[i + 1].slot == accesses[i].slot;
+      if (accesses[i].is_write || reads_later) continue;
+      Add(accesses[i].slot, VersionOf(accesses[i].source).next_writer);
+    }
+  }
+
+  const Version& VersionOf(Slot writer) const {
+    return *std::partition_point(
+        versions_.begin(), versions_.end() - 1,
+        [&](const Version& version) { return version.writer < writer; });
+  }
+
+  void Add(Slot before, Slot after) {
+    if (before == kNoSlot || after == kNoSlot || before == after) return;
+    edges_.push_back({At(before), At(after)});
+  }
+
+  InstructionId At(Slot slot) const {
+    return analysis_.timeline.instructions[slot];
+  }
+  InstructionId CallerOf(InstructionId id) const {
+    return analysis_.calls[module_[id].parent].caller;
+  }
+
+  const Analysis& analysis_;
+  const Module& module_;
+  std::vector<Access> accesses_;
+  std::vector<Version> versions_;  // By writer's slot.
+  std::vector<Version*> by_chain_;
+  std::vector<Precedence> edges_;
+};
+
+}  // namespace
+
+std::vector<Precedence> FindOverwriteConstraints(const Analysis& analysis) {
+  return OverwriteFinder(analysis).Run();
+}
+
+}  // namespace xla_lite

@@ -1,0 +1,37 @@
+// From instructions and values to the user's source lines.
+#ifndef XLA_LITE_REPORT_MODEL_SITES_H_
+#define XLA_LITE_REPORT_MODEL_SITES_H_
+
+#include <string>
+#include <vector>
+
+#include "xla_lite/report/model/report.h"
+
+namespace xla_lite {
+
+// A fusion without a site takes one from its body.
+Site SiteOf(const Module& module, InstructionId id);
+
+// What XLA added has no site, and borrows that of the code that it serves.
+Site SiteOf(const Analysis& analysis, ValueId value);
+
+// "name (model.py:12)", or the name alone.
+std::string Mention(const Module& module, InstructionId id);
+
+std::vector<Frame> FramesOf(const Module& module);
+
+// "model.py:12 in loss" for each frame of a site, innermost first.
+std::vector<std::string> StackOf(const std::vector<Frame>& frames,
+                                 const Site& site);
+
+// The argument that a parameter is a leaf of: "p" for "p['emb']".
+std::string ArgumentOf(absl::string_view op_name);
+
+// An op name without its operation and the jit() calls that it starts with.
+std::string ScopeOf(absl::string_view op_name);
+// "dot_general" for "jit(f)/layer/dot_general[precision=None]".
+std::string OperationOf(absl::string_view op_name);
+
+}  // namespace xla_lite
+
+#endif  // XLA_LITE_REPORT_MODEL_SITES_H_

@@ -1,0 +1,341 @@
+#include "xla_lite/report/render/json.h"
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_replace.h"
+#include "nlohmann/json.hpp"
+#include "xla_lite/report/model/grouping.h"
+#include "xla_lite/report/model/sites.h"
+#include "xla_lite/report/render/format.h"
+#include "xla_lite/report/render/liveness.h"
+#include "xla_lite/report/render/text.h"
+
+namespace xla_lite {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Plain ASCII, so that no name can control a terminal.
+std::string Dump(const Json& json) {
+  return json.dump(-1, ' ', /*ensure_ascii=*/true,
+                   Json::error_handler_t::replace);
+}
+
+template <typename Enum>
+const char* NameOf(const char* const* names, Enum value) {
+  return names[static_cast<int>(value)];
+}
+
+template <typename Range, typename Convert>
+Json ListOf(const Range& range, Convert convert) {
+  Json list = Json::array();
+  for (const auto& element : range) list.push_back(convert(element));
+  return list;
+}
+
+// An ordered object copies its members each time that it grows.
+Json Object(size_t members) {
+  Json object = Json::object();
+  object.get_ref<Json::object_t&>().reserve(members);
+  return object;
+}
+
+Json BytesJson(const Bytes& bytes) {
+  return {{"parameters", bytes.parameters},
+          {"outputs", bytes.outputs},
+          {"aliased", bytes.aliased},
+          {"constants", bytes.constants},
+          {"temp", bytes.temp},
+          {"total", bytes.total()}};
+}
+
+Json RangeJson(const LiveRange& range) {
+  if (range.start == kNoSlot) return nullptr;
+  return Json::array({range.start, range.end});
+}
+
+void AddSite(const Site& site, Json& json) {
+  if (!site.op_name.empty()) json["op_name"] = site.op_name;
+  if (!site.source.empty()) json["source"] = site.source;
+  if (!site.function.empty()) json["function"] = site.function;
+  if (site.frame >= 0) json["frame"] = site.frame;
+}
+
+Json ArrayJson(const Array& array) {
+  Json json = Object(14);
+  json["name"] = array.name;
+  json["kind"] = NameOf(kArrayKindNames, array.kind);
+  if (array.is_donated) json["donated"] = true;
+  json["shape"] = array.shape;
+  json["bytes"] = array.slice.size;
+  json["unpadded_bytes"] = array.unpadded_size;
+  json["color"] = array.color.value();
+  json["allocation"] = array.slice.allocation.value();
+  json["offset"] = array.slice.offset;
+  json["live_range"] = RangeJson(array.range);
+  AddSite(array.site, json);
+  return json;
+}
+
+Json GroupsJson(const Space& space, GroupBy by) {
+  return ListOf(GroupArrays(space.peak, by), [&](const Group& group) {
+    Json json = {
+        {"key", group.key}, {"bytes", group.bytes}, {"count", group.count}};
+    if (by == GroupBy::kSource && group.largest->site.frame >= 0) {
+      json["frame"] = group.largest->site.frame;
+    }
+    return json;
+  });
+}
+
+Json SpaceJson(const Space& space, bool lists_arrays) {
+  Json peak = Object(11);
+  peak["bytes"] = space.peak_bytes;
+  peak["slot"] = space.peak_slot;
+  peak["instruction"] = space.peak_instruction;
+  AddSite(space.peak_site, peak);
+  if (lists_arrays) {
+    peak["by_source"] = GroupsJson(space, GroupBy::kSource);
+    peak["by_scope"] = GroupsJson(space, GroupBy::kScope);
+    peak["by_shape"] = GroupsJson(space, GroupBy::kShape);
+    peak["arrays"] = ListOf(space.peak, ArrayJson);
+  }
+  return {{"color", space.color.value()},
+          {"name", space.name},
+          {"kind", NameOf(kMemoryKindNames, space.kind)},
+          {"bytes", BytesJson(space.bytes)},
+          {"peak", std::move(peak)}};
+}
+
+Json FindingJson(const Finding& finding) {
+  Json json = {{"kind", NameOf(kFindingKindNames, finding.kind)},
+               {"bytes", finding.bytes},
+               {"saves", finding.is_saving},
+               {"message", finding.message},
+               {"advice", finding.advice},
+               {"instruction", finding.instruction}};
+  AddSite(finding.site, json);
+  json["arrays"] = finding.arrays;
+  return json;
+}
+
+Json BreakdownJson(const Breakdown& breakdown) {
+  Json json = {{"fixed", breakdown.fixed},
+               {"needed", breakdown.needed},
+               {"order", breakdown.order},
+               {"packing", breakdown.packing},
+               {"padding", breakdown.padding}};
+  if (breakdown.any_order) json["any_order"] = *breakdown.any_order;
+  return json;
+}
+
+Json FloorJson(const Floor& floor) {
+  Json json = {{"this_order", floor.this_order}};
+  if (!floor.any_order) return json;
+  json["any_order"] = *floor.any_order;
+  json["keeps_effect_order"] = floor.keeps_effect_order;
+  json["keeps_async_windows"] = floor.keeps_async_windows;
+  return json;
+}
+
+Json FrameJson(const Frame& frame) {
+  return {{"file", frame.file},
+          {"line", frame.line},
+          {"function", frame.function},
+          {"parent", frame.parent < 0 ? Json() : Json(frame.parent)}};
+}
+
+Json AllocationJson(const Allocation& allocation) {
+  return {{"kind", DescribeAllocation(allocation)},
+          {"bytes", allocation.size},
+          {"color", allocation.color.value()}};
+}
+
+// All but the lists of arrays, unless `lists_peaks`.
+Json SummaryJson(const Report& report, bool lists_peaks) {
+  Json json = Object(32);
+  json["format_version"] = kFormatVersion;
+  json["module"] = report.module;
+  json["file"] = report.file;
+  json["backend"] = std::string(BackendName(report.backend));
+  json["computations"] = report.computations;
+  json["instructions"] = report.instructions;
+  json["estimate"] = report.is_estimate;
+  json["notes"] = report.notes;
+  if (!report.unsafe.empty()) json["unsafe"] = report.unsafe;
+  json["bytes"] = BytesJson(report.ours.bytes);
+  json["device"] = BytesJson(report.ours.device);
+  if (report.stored) {
+    json[NameOf(kAuthorNames, report.stored->author)] = {
+        {"bytes", BytesJson(report.stored->bytes)},
+        {"device", BytesJson(report.stored->device)}};
+  }
+  json["floor"] = FloorJson(report.floor);
+  if (report.read_seconds) {
+    json["timings"] = {{"read", *report.read_seconds},
+                       {"schedule", report.timings.schedule},
+                       {"assign", report.timings.assign},
+                       {"verify", report.timings.verify}};
+  }
+  json["plan"] = NameOf(kAuthorNames, report.judged().author);
+  json["device_bytes"] = report.judged().device.total();
+  if (report.budget) {
+    json["budget"] = {{"bytes", *report.budget},
+                      {"fits", !report.is_over_budget()}};
+  }
+  if (report.breakdown) json["breakdown"] = BreakdownJson(*report.breakdown);
+  json["findings"] = ListOf(report.findings, FindingJson);
+  json["spaces"] = ListOf(report.spaces, [&](const Space& space) {
+    return SpaceJson(space, lists_peaks);
+  });
+  json["frames"] = ListOf(report.frames, FrameJson);
+  return json;
+}
+
+Json ReportJson(const Report& report) {
+  Json json = SummaryJson(report, /*lists_peaks=*/true);
+  json["fixed"] = ListOf(report.fixed, ArrayJson);
+  if (report.allocations.empty()) return json;
+  Json allocations = ListOf(report.allocations, AllocationJson);
+  for (Json& allocation : allocations) allocation["slices"] = Json::array();
+  for (const Array& array : report.arrays) {
+    allocations[array.slice.allocation.value()]["slices"].push_back(
+        ArrayJson(array));
+  }
+  json["allocations"] = std::move(allocations);
+  return json;
+}
+
+Json ChangeJson(const Change& change) {
+  return {{"kind", NameOf(kArrayKindNames, change.kind)},
+          {"where", change.where},
+          {"color", change.color.value()},
+          {"bytes", change.bytes},
+          {"count", change.count},
+          {"shape", change.shape()},
+          {"old_shapes", change.old_shapes},
+          {"new_shapes", change.new_shapes}};
+}
+
+Json ModuleDiffJson(const ModuleDiff& diff) {
+  const auto side = [](const std::optional<PlanSummary>& plan) -> Json {
+    if (!plan) return nullptr;
+    return {{"plan", NameOf(kAuthorNames, plan->author)},
+            {"device_bytes", plan->device.total()},
+            {"bytes", BytesJson(plan->bytes)},
+            {"device", BytesJson(plan->device)}};
+  };
+  return {{"module", diff.module},
+          {"old", side(diff.before)},
+          {"new", side(diff.after)},
+          {"growth", diff.growth()},
+          {"regressed", diff.has_regressed},
+          {"donations", ListOf(diff.donations, ChangeJson)},
+          {"changes", ListOf(diff.changes, ChangeJson)}};
+}
+
+Json ValueJson(const Plan& plan, const BufferValue& value) {
+  const Analysis& analysis = plan.analysis();
+  const Instruction& definer = analysis.DefinerOf(value.id());
+  const ShapeIndex index = value.index();
+  Json json = Object(12);
+  json["id"] = value.id().value();
+  json["instruction"] = std::string(definer.name);
+  json["computation"] = std::string(plan.module()[definer.parent].name);
+  json["shape_index"] = std::vector<int64_t>(index.begin(), index.end());
+  json["shape"] = value.shape().ToString();
+  json["size"] = plan.slice(value.id()).size;
+  json["color"] = value.color().value();
+  json["phi"] = value.is_phi();
+  json["buffer"] = analysis.aliasing.buffer_of[value.id()].value();
+  json["aliases"] = ListOf(AliasesOf(analysis, value.id()),
+                           [](ValueId alias) { return alias.value(); });
+  json["live_range"] = RangeJson(analysis.live_ranges[value.id()]);
+  return json;
+}
+
+void MakePrintable(Json& json) {
+  if (json.is_string()) json = Printable(json.get_ref<const std::string&>());
+  if (!json.is_structured()) return;
+  for (Json& member : json) MakePrintable(member);
+}
+
+// `head` with one more member, a list whose elements are made one at a time.
+template <typename Range, typename Convert>
+std::string DumpWithList(const Json& head, absl::string_view key,
+                         const Range& range, Convert convert) {
+  std::string text = Dump(head);
+  text.pop_back();
+  absl::StrAppend(&text, ",\"", key, "\":[");
+  absl::string_view separator = "\n";
+  for (const auto& element : range) {
+    absl::StrAppend(&text, separator, Dump(convert(element)));
+    separator = ",\n";
+  }
+  return text += "]}\n";
+}
+
+}  // namespace
+
+std::string ToJson(const Report& report) {
+  return Dump(ReportJson(report)) + "\n";
+}
+
+std::string ToJson(const DumpSummary& summary) {
+  return DumpWithList(
+      {{"format_version", kFormatVersion}, {"errors", summary.errors}},
+      "modules", summary.reports, ReportJson);
+}
+
+std::string ToJson(const Diff& diff) {
+  return DumpWithList(
+      {{"format_version", kFormatVersion}, {"regressed", diff.has_regressed()}},
+      "modules", diff.modules, ModuleDiffJson);
+}
+
+std::string LivenessJson(const Plan& plan) {
+  return DumpWithList(
+      {{"format_version", kFormatVersion},
+       {"module", plan.module().name},
+       {"backend", std::string(BackendName(plan.backend()))},
+       {"slots", plan.analysis().timeline.end()}},
+      "values", plan.analysis().dataflow.values,
+      [&](const BufferValue& value) { return ValueJson(plan, value); });
+}
+
+std::string PageJson(const Report& report) {
+  absl::flat_hash_map<std::string, size_t> numbers;
+  Json strings = Json::array();
+  const auto number = [&](const std::string& text) {
+    const auto [entry, is_new] = numbers.emplace(text, numbers.size());
+    if (is_new) strings.push_back(Printable(text));
+    return entry->second;
+  };
+  // page/data.js reads these rows by position.
+  const auto row = [&](const Array& array) {
+    return Json::array({Printable(array.name), static_cast<int>(array.kind),
+                        array.slice.allocation.value(), array.slice.offset,
+                        array.slice.size, array.unpadded_size, array.held.lower,
+                        array.held.upper, array.site.frame, number(array.shape),
+                        number(array.site.op_name), number(SourceLabel(array)),
+                        number(KeyOf(array, GroupBy::kScope))});
+  };
+  Json head = SummaryJson(report, /*lists_peaks=*/false);
+  head["host_memory"] = HostMemory(report);
+  head["floor_sentence"] = FloorSentence(report);
+  head["allocations"] = ListOf(report.allocations, AllocationJson);
+  MakePrintable(head);
+  std::string text = DumpWithList(head, "arrays", report.arrays, row);
+  return absl::StrReplaceAll(absl::StrCat("[", text, ",", Dump(strings), "]"),
+                             {{"<", "\\u003c"}});
+}
+
+std::string JsonEscaped(absl::string_view text) {
+  const std::string quoted = Dump(std::string(text));
+  return quoted.substr(1, quoted.size() - 2);
+}
+
+std::string ValidUtf8(absl::string_view text) {
+  return Json::parse(Dump(std::string(text))).get<std::string>();
+}
+
+}  // namespace xla_lite
