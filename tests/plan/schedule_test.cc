@@ -144,7 +144,7 @@ TEST(Scheduler, SpendsHostMemoryToSaveDeviceMemory) {
   })",
                      Minimize());
   EXPECT_EQ(plan->BytesByColor().at(Color(0)).temp, 4096);
-  EXPECT_EQ(plan->floors().at(Color(5)).any_order, 4 * 4096);
+  EXPECT_EQ(plan->floors().at(Color(5)).this_order, 4 * 4096);
 }
 
 TEST(Scheduler, AnOperandThatACalleeIgnoresAddsNothingToTheFloor) {

@@ -83,7 +83,7 @@ absl::Status BufferAssigner::Pack(pack::Effort effort,
                                   const std::stop_token& stop) {
   XLA_LITE_RETURN_IF_ERROR(PackHeaps(effort, stop));
   const auto height_of = [](const Heap& heap) { return heap.packing.height; };
-  const int64_t floor = Sum([](const Heap& heap) { return heap.floor; });
+  const int64_t floor = DeviceFloor();
   const bool is_small = std::ssize(buffers_) <= kMaxBuffersForCheapRetry;
   const int64_t tolerance =
       kMinGapBytes + (is_small ? floor / 1000 : floor / 100);
@@ -101,6 +101,10 @@ absl::Status BufferAssigner::Pack(pack::Effort effort,
     }
   }
   return absl::OkStatus();
+}
+
+int64_t BufferAssigner::DeviceFloor() const {
+  return Sum([](const Heap& heap) { return heap.floor; });
 }
 
 int64_t BufferAssigner::Sum(int64_t (*bytes_of)(const Heap&)) const {

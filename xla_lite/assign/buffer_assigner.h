@@ -39,6 +39,8 @@ class BufferAssigner {
   Assignment ToAssignment() const;
 
   const std::map<Color, Heap>& heaps() const { return heaps_; }
+  // The sum of the floors of the heaps in device memory.
+  int64_t DeviceFloor() const;
 
  private:
   // A chain of overwrites is packed as one, so it may fit nowhere that its

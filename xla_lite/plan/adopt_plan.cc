@@ -1,9 +1,8 @@
-#include <algorithm>
 #include <utility>
 
 #include "xla_lite/base/stopwatch.h"
 #include "xla_lite/passes/schedule/safe_order.h"
-#include "xla_lite/plan/planner.h"
+#include "xla_lite/plan/stages.h"
 #include "xla_lite/verify/verify.h"
 
 namespace xla_lite {
@@ -39,49 +38,46 @@ std::vector<Placement> PlacementsByValue(const Assignment& stored,
 
 }  // namespace
 
-absl::StatusOr<Plan> Planner::Adopt() && {
-  const Module& module = plan_.module();
-  const Assignment& stored = *program_.assignment;
+absl::StatusOr<Plan> AdoptPlan(const Program& program, const Options& options) {
+  if (!program.module || !program.assignment) {
+    return Invalid("the input carries no buffer assignment");
+  }
+  PreparedModule prepared = Prepare(program, options);
+  const Backend backend = prepared.target.backend;
+  const Module& module = *program.module;
+  const Assignment& stored = *program.assignment;
   const Stopwatch stopwatch;
-  VerifyOptions options;
-  options.backend = plan_.backend();
-  options.alignment = program_.assignment_is_ours ? plan_.target_.alignment
-                                                  : options_.target.alignment;
-  options.strict = program_.assignment_is_ours;
-  options.trusts_emitters = program_.is_final_for_gpu();
+  VerifyOptions checks;
+  checks.backend = backend;
+  checks.alignment = program.assignment_is_ours ? prepared.target.alignment
+                                                : options.target.alignment;
+  checks.strict = program.assignment_is_ours;
+  checks.trusts_emitters = program.is_final_for_gpu();
   XLA_LITE_ASSIGN_OR_RETURN(
       Verdict verdict,
       Verify(module, module.schedule ? &*module.schedule : nullptr, stored,
-             options));
-  plan_.timings_.verify = stopwatch.seconds();
-  plan_.not_proved_ = std::move(verdict.not_proved);
+             checks));
+  PlacedOrder order;
+  order.timings.verify = stopwatch.seconds();
+  order.not_proved = std::move(verdict.not_proved);
   const CallGraph calls = BuildCallGraph(module);
   for (ComputationId id : calls.ids()) {
     if (!calls[id].is_shared) continue;
     return Invalid("the stored plan is for a module that calls ",
                    module[id].name, " from several places");
   }
-  plan_.order_is_known_ = module.schedule.has_value();
-  Draft draft;
-  draft.schedule = module.schedule ? *module.schedule
-                                   : DelayOverwrites(module, FileOrder(module),
-                                                     plan_.backend());
-  draft.analysis = Analyze(module, draft.schedule, plan_.backend());
-  draft.assignment = {stored.allocations,
-                      PlacementsByValue(stored, draft.analysis)};
-  if (stored.allocations.empty()) draft.assignment.allocations.Add({});
-  for (BufferValue& value : draft.analysis.dataflow.values) {
-    value.set_color(draft.assignment.placements[value.id().value()].color);
+  order.is_known = module.schedule.has_value();
+  order.schedule = module.schedule
+                       ? *module.schedule
+                       : DelayOverwrites(module, FileOrder(module), backend);
+  order.analysis = Analyze(module, order.schedule, backend);
+  order.assignment = {stored.allocations,
+                      PlacementsByValue(stored, order.analysis)};
+  if (stored.allocations.empty()) order.assignment.allocations.Add({});
+  for (BufferValue& value : order.analysis.dataflow.values) {
+    value.set_color(order.assignment.placements[value.id().value()].color);
   }
-  Finish(std::move(draft));
-  return std::move(plan_);
-}
-
-absl::StatusOr<Plan> AdoptPlan(const Program& program, const Options& options) {
-  if (!program.module || !program.assignment) {
-    return Invalid("the input carries no buffer assignment");
-  }
-  return Planner(program, options).Adopt();
+  return Plan(std::move(prepared), std::move(order));
 }
 
 }  // namespace xla_lite

@@ -1,9 +1,11 @@
 #include "xla_lite/plan/plan.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "xla_lite/assign/buffer_assigner.h"
 #include "xla_lite/assign/overwrite_rules.h"
+#include "xla_lite/plan/stages.h"
 
 namespace xla_lite {
 namespace {
@@ -17,26 +19,45 @@ bool IsReadOnly(const Assignment& assignment, const Slice& slice) {
 
 }  // namespace
 
+Plan::Plan(PreparedModule prepared, PlacedOrder order)
+    : prepared_(std::move(prepared)), order_(std::move(order)) {
+  order_.buffers = Buffers();
+  // XLA expects an order for reducers too.
+  for (ComputationId id : order_.schedule.ids()) {
+    if (order_.schedule[id].empty() &&
+        analysis().calls[id].context == Context::kEmbedded) {
+      const auto members = module()[id].instructions;
+      order_.schedule[id].assign(members.begin(), members.end());
+    }
+  }
+}
+
+bool Plan::is_estimate() const {
+  return prepared_.is_unoptimized || repairs().copies > 0 ||
+         repairs().cloned_computations > 0;
+}
+
 InstructionId Plan::Translate(InstructionId original) const {
-  if (translation_.empty()) return original;
-  return original.valid() && original.value() < std::ssize(translation_)
-             ? translation_[original]
+  const auto& translation = prepared_.translation;
+  if (translation.empty()) return original;
+  return original.valid() && original.value() < std::ssize(translation)
+             ? translation[original]
              : InstructionId();
 }
 
 absl::StatusOr<ValueId> Plan::ValueOf(InstructionId instruction,
                                       const ShapeIndex& index) const {
   const InstructionId id = Translate(instruction);
-  if (!id.valid() || id.value() >= std::ssize(module_->instructions())) {
+  if (!id.valid() || id.value() >= std::ssize(module().instructions())) {
     return absl::NotFoundError("the plan has no such instruction");
   }
   const absl::string_view name = module()[id].name;
-  if (!analysis_.dataflow.HasValues(id)) {
+  if (!analysis().dataflow.HasValues(id)) {
     return Invalid(name, " has no memory: it is fused, or never runs");
   }
-  const auto node = module_->shape(id).NodeAt(index);
+  const auto node = module().shape(id).NodeAt(index);
   if (!node) return Invalid(name, " has no element ", ToString(index));
-  return analysis_.dataflow.ValueAt({id, *node});
+  return analysis().dataflow.ValueAt({id, *node});
 }
 
 absl::StatusOr<Slice> Plan::SliceOf(InstructionId instruction,
@@ -48,7 +69,7 @@ absl::StatusOr<Slice> Plan::SliceOf(InstructionId instruction,
 absl::StatusOr<LiveRange> Plan::LiveRangeOf(InstructionId instruction,
                                             const ShapeIndex& index) const {
   XLA_LITE_ASSIGN_OR_RETURN(const ValueId value, ValueOf(instruction, index));
-  return analysis_.live_ranges[value];
+  return analysis().live_ranges[value];
 }
 
 absl::StatusOr<bool> Plan::SharesMemory(InstructionId a,
@@ -60,14 +81,10 @@ absl::StatusOr<bool> Plan::SharesMemory(InstructionId a,
   return first.Overlaps(second);
 }
 
-Bytes Plan::bytes() const {
-  Bytes bytes;
-  for (const Allocation& allocation : allocations()) bytes.Add(allocation);
-  return bytes;
-}
+Bytes Plan::bytes() const { return AllBytes(assignment()); }
 
 Bytes Plan::bytes(MemoryKind kind) const {
-  return BytesIn(kind, backend(), assignment_);
+  return BytesIn(kind, backend(), assignment());
 }
 
 std::map<Color, Bytes> Plan::BytesByColor() const {
@@ -79,18 +96,18 @@ std::map<Color, Bytes> Plan::BytesByColor() const {
 }
 
 std::vector<SharingDecision> Plan::SharingOf(ValueId value) const {
-  const Dataflow& dataflow = analysis_.dataflow;
-  const Aliasing& aliasing = analysis_.aliasing;
-  const BufferValue& result = analysis_[value];
-  const Slot slot = analysis_.timeline.slots[result.instruction()];
-  OverwriteRules rules(module(), target_);
+  const Dataflow& dataflow = analysis().dataflow;
+  const Aliasing& aliasing = analysis().aliasing;
+  const BufferValue& result = analysis()[value];
+  const Slot slot = analysis().timeline.slots[result.instruction()];
+  OverwriteRules rules(module(), target());
   const auto decide = [&](ValueId operand) {
     const BufferId buffer = aliasing.buffer_of[operand];
     if (buffer == aliasing.buffer_of[value]) return Sharing::kMustAlias;
     if (slice(operand).Overlaps(slice(value))) return Sharing::kShared;
-    if (IsReadOnly(assignment_, slice(operand))) return Sharing::kReadOnly;
-    if (analysis_.live_ranges[operand].end > slot) return Sharing::kStillLive;
-    if (analysis_[operand].color() != result.color()) {
+    if (IsReadOnly(assignment(), slice(operand))) return Sharing::kReadOnly;
+    if (analysis().live_ranges[operand].end > slot) return Sharing::kStillLive;
+    if (analysis()[operand].color() != result.color()) {
       return Sharing::kColorDiffers;
     }
     const Sharing verdict = rules.JudgeAll(
@@ -100,10 +117,10 @@ std::vector<SharingDecision> Plan::SharingOf(ValueId value) const {
   std::vector<SharingDecision> decisions;
   if (slot == kNoSlot || !result.IsArray()) return decisions;
   std::vector<ValueId> operands;
-  const Instruction& definer = analysis_.DefinerOf(value);
+  const Instruction& definer = analysis().DefinerOf(value);
   for (InstructionId operand : definer.operands) {
     for (ValueId id : ValuesRead(dataflow, definer, operand)) {
-      if (analysis_[id].IsArray()) operands.push_back(id);
+      if (analysis()[id].IsArray()) operands.push_back(id);
     }
   }
   std::sort(operands.begin(), operands.end());
@@ -115,16 +132,16 @@ std::vector<SharingDecision> Plan::SharingOf(ValueId value) const {
 
 std::vector<ColorProblem> Plan::PackingProblems() const {
   std::vector<ColorProblem> problems;
-  const absl::StatusOr<Buffers> buffers = DescribeBuffers(analysis_, target_);
+  const absl::StatusOr<Buffers> buffers = DescribeBuffers(analysis(), target());
   // Only a stored plan can have outputs that ours could not.
   if (!buffers.ok()) return problems;
-  const BufferAssigner assigner(analysis_, target_, *buffers);
+  const BufferAssigner assigner(analysis(), target(), *buffers);
   for (const auto& [color, heap] : assigner.heaps()) {
     ColorProblem& entry = problems.emplace_back();
     entry.color = color;
     entry.problem = heap.problem;
     for (BufferId item : heap.items) {
-      entry.first_values.push_back(analysis_.aliasing.values_of[item][0]);
+      entry.first_values.push_back(analysis().aliasing.values_of[item][0]);
     }
   }
   return problems;

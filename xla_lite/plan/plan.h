@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "xla_lite/analysis/analysis.h"
+#include "xla_lite/assign/buffers.h"
 #include "xla_lite/ir/program.h"
 #include "xla_lite/pack/pack.h"
 #include "xla_lite/plan/options.h"
@@ -54,9 +55,39 @@ struct ColorProblem {
   std::vector<ValueId> first_values;  // One per item.
 };
 
+// The module to plan, and what holds for every order of it.
+struct PreparedModule {
+  std::shared_ptr<const Module> module;
+  // Its id for each instruction that was passed in. Empty if they are the same.
+  IdVector<InstructionId, InstructionId> translation = {};
+  Target target;
+  Repairs repairs = {};
+  bool has_order = false;  // Whether the module or the options gave one.
+  bool is_unoptimized = false;
+  bool trusts_emitters = false;  // See VerifyOptions.
+};
+
+// One order of that module, with an address for every value.
+struct PlacedOrder {
+  Schedule schedule;
+  Analysis analysis;
+  Buffers buffers;  // Kept only while planning.
+  Assignment assignment;
+  int64_t device_temp = 0;
+  Floor floor;
+  std::map<Color, Floor> floors;
+  std::vector<std::string> not_proved;
+  Timings timings;
+  bool is_known = true;
+  bool is_verified = false;
+};
+
 // Immutable, so any number of threads may read one.
 class Plan {
  public:
+  Plan() = default;
+  Plan(PreparedModule prepared, PlacedOrder order);
+
   // Where the value at a position lies. Fails if there is no such position, or
   // it is inside a fusion. An InstructionId is that of the module passed in.
   absl::StatusOr<Slice> SliceOf(InstructionId instruction,
@@ -69,7 +100,7 @@ class Plan {
                                     const ShapeIndex& b_index) const;
 
   const IdVector<AllocationId, Allocation>& allocations() const {
-    return assignment_.allocations;
+    return order_.assignment.allocations;
   }
   // Over all memory spaces, over those of one kind, and for each.
   Bytes bytes() const;
@@ -78,22 +109,23 @@ class Plan {
   // The total without on-chip and host memory.
   int64_t device_bytes() const { return bytes(MemoryKind::kDevice).total(); }
   bool IsDevice(Color color) const { return IsDeviceMemory(backend(), color); }
-  // For device memory, and for each color.
-  const Floor& floor() const { return floor_; }
-  const std::map<Color, Floor>& floors() const { return floors_; }
+  // For device memory; and for each color, in this order only.
+  const Floor& floor() const { return order_.floor; }
+  const std::map<Color, Floor>& floors() const { return order_.floors; }
 
   // The module that was planned: the one passed in, unless there are repairs or
   // extra donations. The ids in everything below refer to this one.
-  const Module& module() const { return *module_; }
-  const Repairs& repairs() const { return repairs_; }
+  const Module& module() const { return *prepared_.module; }
+  const PreparedModule& prepared() const { return prepared_; }
+  const Repairs& repairs() const { return prepared_.repairs; }
   // The id that an instruction of the module passed in has in module().
   InstructionId Translate(InstructionId original) const;
-  const Schedule& schedule() const { return schedule_; }
-  const Analysis& analysis() const { return analysis_; }
+  const Schedule& schedule() const { return order_.schedule; }
+  const Analysis& analysis() const { return order_.analysis; }
   // One placement per value, in id order.
-  const Assignment& assignment() const { return assignment_; }
+  const Assignment& assignment() const { return order_.assignment; }
   const Slice& slice(ValueId value) const {
-    return assignment_.placements[value.value()].slice;
+    return order_.assignment.placements[value.value()].slice;
   }
 
   // For each array that the definer of `value` reads, whether `value` took its
@@ -102,39 +134,29 @@ class Plan {
   std::vector<ColorProblem> PackingProblems() const;
 
   // With what the options left open filled in from the program.
-  const Target& target() const { return target_; }
-  Backend backend() const { return target_.backend; }
-  int64_t alignment(Color color) const { return target_.alignment(color); }
+  const Target& target() const { return prepared_.target; }
+  Backend backend() const { return prepared_.target.backend; }
+  int64_t alignment(Color color) const {
+    return prepared_.target.alignment(color);
+  }
   // Whether XLA would change the module before it planned it.
-  bool is_estimate() const { return is_estimate_; }
+  bool is_estimate() const;
   // False for a stored plan without a schedule: its slices are real, but its
   // live ranges are those of an order of ours.
-  bool order_is_known() const { return order_is_known_; }
+  bool order_is_known() const { return order_.is_known; }
   // Sharing that is safe only under some GPU emitters. A plan of ours has it
   // only where XLA's finished module forces it.
-  const std::vector<std::string>& not_proved() const { return not_proved_; }
-  const Timings& timings() const { return timings_; }
+  const std::vector<std::string>& not_proved() const {
+    return order_.not_proved;
+  }
+  const Timings& timings() const { return order_.timings; }
 
  private:
-  friend class Planner;
-
   absl::StatusOr<ValueId> ValueOf(InstructionId instruction,
                                   const ShapeIndex& index) const;
 
-  std::shared_ptr<const Module> module_;
-  IdVector<InstructionId, InstructionId> translation_;  // Empty if the same.
-  Target target_;
-  Schedule schedule_;
-  Analysis analysis_;
-  Assignment assignment_;
-  Floor floor_;
-  std::map<Color, Floor> floors_;
-  Repairs repairs_;
-  Timings timings_;
-  std::vector<std::string> not_proved_;
-  bool is_estimate_ = false;
-  bool trusts_emitters_ = false;
-  bool order_is_known_ = true;
+  PreparedModule prepared_;
+  PlacedOrder order_;
 };
 
 // Plans and verifies. Bad input is InvalidArgument.

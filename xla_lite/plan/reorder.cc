@@ -1,169 +1,135 @@
-// The part of the planner that looks for a better order, and judges each
-// candidate by its packing.
+// Searches for better orders, and judges each by its packing.
 #include <algorithm>
 #include <iterator>
-#include <optional>
 #include <utility>
 
-#include "xla_lite/plan/planner.h"
+#include "xla_lite/passes/schedule/scheduler.h"
+#include "xla_lite/plan/stages.h"
 
 namespace xla_lite {
 namespace {
 
-constexpr int kMostEffort = 1'000'000;
-// The searches to try in turn. After the first they look for orders that pack
-// better, or for a higher floor.
-struct Round {
+constexpr int kMaxEffort = 1'000'000;
+// Alignment alone leaves gaps of this size, which no packing closes.
+constexpr int64_t kMinGapBytes = 2048;
+
+// The searches to try in turn while the plan is above the floor. The later ones
+// find orders that pack better. The last also raises the floor where the
+// outputs are too small to hold the temporaries.
+constexpr struct {
   bool starts_nested = false;
   Weighing weighing = Weighing::kAllBytes;
-};
-constexpr Round kRounds[] = {{},
-                             {.starts_nested = true},
-                             {.weighing = Weighing::kOutputsCheap},
-                             {.weighing = Weighing::kLargeOnly}};
-// At the least effort, a plan within this part of the floor is left alone.
-constexpr int64_t kCloseEnough = 200;
-constexpr int64_t kFarAbove = 50;
-// Alignment alone leaves gaps of this size, and no search can close those.
-constexpr int64_t kTrifle = 2048;
+} kRounds[] = {{},
+               {.starts_nested = true},
+               {.weighing = Weighing::kOutputsCheap},
+               {.weighing = Weighing::kLargeOnly}};
 
-// Device memory decides between two plans, and other memory breaks a tie.
-std::pair<int64_t, int64_t> Cost(Backend backend,
-                                 const Assignment& assignment) {
-  Bytes all;
-  for (const Allocation& allocation : assignment.allocations) {
-    all.Add(allocation);
+int Effort(const Options& options) {
+  return std::clamp(options.effort, 1, kMaxEffort);
+}
+
+// Whether the order's temp is within 0.5% of `bytes`; less at a higher effort.
+bool IsNear(const PlacedOrder& order, int64_t bytes, const Options& options) {
+  return order.device_temp <= bytes + bytes / 200 / Effort(options);
+}
+
+Rescheduled Search(const PreparedModule& prepared, const PlacedOrder& from,
+                   SchedulerOptions options) {
+  options.keeps_launches = prepared.has_order;
+  return MinimizeMemory(from.analysis, prepared.target, from.buffers,
+                        from.schedule, options);
+}
+
+// Plans `schedule`, and keeps the smaller of that plan and `best`.
+absl::Status Offer(const PreparedModule& prepared, const Options& options,
+                   Schedule schedule, PlacedOrder& best) {
+  if (schedule == best.schedule) return absl::OkStatus();
+  XLA_LITE_ASSIGN_OR_RETURN(PlacedOrder order,
+                            Place(prepared, std::move(schedule), options));
+  order.timings.verify = best.timings.verify;
+  if (IsSmaller(prepared.target.backend, order.assignment, best.assignment)) {
+    best = std::move(order);
   }
-  return {BytesIn(MemoryKind::kDevice, backend, assignment).temp, all.temp};
+  return absl::OkStatus();
+}
+
+// Offers the order of each round. Returns the floor over all orders.
+absl::StatusOr<Floor> SearchInRounds(const PreparedModule& prepared,
+                                     const Options& options,
+                                     PlacedOrder& best) {
+  Floor floor;
+  int64_t first_peak = 0;
+  for (int round = 0; round < std::ssize(kRounds); ++round) {
+    const auto [starts_nested, weighing] = kRounds[round];
+    // Other weights help only if packing loses much against the first peak.
+    if (weighing != Weighing::kAllBytes && IsNear(best, first_peak, options)) {
+      break;
+    }
+    const auto progress = [&](double done) {
+      if (!options.progress) return;
+      options.progress((round + done) / std::size(kRounds));
+    };
+    Rescheduled found = Search(prepared, best,
+                               {.effort = Effort(options),
+                                .threads = options.threads,
+                                .starts_nested = starts_nested,
+                                .weighing = weighing,
+                                .is_first = round == 0,
+                                .progress = progress,
+                                .stop = options.stop});
+    XLA_LITE_RETURN_IF_ERROR(
+        Offer(prepared, options, std::move(found.schedule), best));
+    if (round == 0) {
+      first_peak = found.device_peak;
+      floor.keeps_effect_order = found.keeps_effect_order;
+      floor.keeps_async_windows = found.keeps_async_windows;
+    }
+    if (weighing != Weighing::kOutputsCheap) {
+      floor.any_order =
+          std::max(floor.any_order.value_or(0), found.device_floor);
+    }
+    if (IsNear(best, *floor.any_order, options)) break;
+  }
+  return floor;
 }
 
 }  // namespace
 
-absl::Status Planner::Reorder(Draft& draft) {
-  const auto search = [&](SchedulerOptions options) {
-    options.stop = options_.stop;
-    return MinimizeMemory(draft.analysis, plan_.target_, draft.buffers,
-                          draft.schedule, options);
-  };
-  if (options_.scheduling == Scheduling::kQuick) {
-    return Offer(search({.effort = 0}).schedule, pack::Effort::kQuick, draft);
+absl::Status Reorder(const PreparedModule& prepared, const Options& options,
+                     PlacedOrder& best) {
+  const bool is_quick = options.scheduling == Scheduling::kQuick;
+  Rescheduled brief;
+  if (is_quick || prepared.has_order) {
+    brief = Search(prepared, best, {.effort = 0, .stop = options.stop});
   }
-  SchedulerOptions options{
-      .effort = std::clamp(options_.effort, 1, kMostEffort),
-      .threads = options_.threads,
-      .keeps_launches = has_order()};
-  const auto is_near = [&](int64_t floor) {
-    return DeviceBytes(draft).temp <=
-           floor + floor / kCloseEnough / options.effort;
-  };
-  int round = 0;
-  if (options_.progress) {
-    options.progress = [&](double fraction) {
-      options_.progress((round + fraction) / std::size(kRounds));
-    };
+  if (is_quick) return Offer(prepared, options, brief.schedule, best);
+  XLA_LITE_ASSIGN_OR_RETURN(Floor floor,
+                            SearchInRounds(prepared, options, best));
+  // The default report promises the brief search's plan, so never be worse.
+  if (prepared.has_order && brief.device_peak < best.device_temp) {
+    XLA_LITE_RETURN_IF_ERROR(Offer(prepared, options, brief.schedule, best));
   }
-  // The default report promises the plan of this order.
-  std::optional<Schedule> quick;
-  if (has_order()) quick = search({.effort = 0}).schedule;
-  if (quick == draft.schedule) quick.reset();
-  Rescheduled bounds;
-  for (; round < std::ssize(kRounds); ++round) {
-    options.starts_nested = kRounds[round].starts_nested;
-    options.weighing = kRounds[round].weighing;
-    options.is_first = round == 0;
-    // Another weighing helps only where the packing belies the first.
-    if (options.weighing != Weighing::kAllBytes &&
-        is_near(bounds.device_peak)) {
-      break;
-    }
-    Rescheduled found = search(options);
+  // Orders are compared by quick packings. The winner is worth a longer one.
+  if (!IsNear(best, best.floor.this_order + kMinGapBytes, options)) {
     XLA_LITE_RETURN_IF_ERROR(
-        Offer(found.schedule, pack::Effort::kQuick, draft));
-    if (round == 0) {
-      bounds = std::move(found);
-    } else if (options.weighing != Weighing::kOutputsCheap) {
-      bounds.device_floor = std::max(bounds.device_floor, found.device_floor);
-    }
-    if (is_near(bounds.device_floor)) break;
+        PackOrder(prepared.target, options, pack::Effort::kDefault, best));
   }
-  if (quick && DeviceBytes(draft).temp > bounds.device_floor) {
-    XLA_LITE_RETURN_IF_ERROR(
-        Offer(*std::move(quick), pack::Effort::kQuick, draft));
-  }
-  // The order of the lowest peak may have lost only for want of packing effort.
-  if (bounds.schedule != draft.schedule &&
-      DeviceBytes(draft).temp - bounds.device_peak >
-          std::max(bounds.device_peak / kFarAbove, kTrifle)) {
-    XLA_LITE_RETURN_IF_ERROR(
-        Offer(std::move(bounds.schedule), pack::Effort::kDefault, draft));
-  }
-  int64_t order_floor = 0;
-  for (const auto& [color, floor] : draft.floors) {
-    if (plan_.IsDevice(color)) order_floor += floor.this_order;
-  }
-  if (!is_near(order_floor + kTrifle)) {
-    XLA_LITE_RETURN_IF_ERROR(
-        Offer(draft.schedule, pack::Effort::kDefault, draft));
-  }
-  RecordFloors(bounds, draft);
+  floor.this_order = best.floor.this_order;
+  best.floor = floor;
   return absl::OkStatus();
-}
-
-absl::Status Planner::Offer(Schedule schedule, pack::Effort effort,
-                            Draft& best) {
-  if (effort == pack::Effort::kQuick && schedule == best.schedule) {
-    return absl::OkStatus();
-  }
-  XLA_LITE_ASSIGN_OR_RETURN(Draft draft,
-                            MakeDraft(std::move(schedule), effort));
-  const Backend backend = plan_.backend();
-  if (Cost(backend, draft.assignment) < Cost(backend, best.assignment)) {
-    best = std::move(draft);
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<Plan> Planner::ReorderQuickly(const Plan& given) && {
-  plan_.module_ = given.module_;
-  plan_.target_ = given.target_;
-  plan_.trusts_emitters_ = given.trusts_emitters_;
-  XLA_LITE_ASSIGN_OR_RETURN(const Buffers buffers,
-                            DescribeBuffers(given.analysis(), given.target_));
-  Rescheduled found =
-      MinimizeMemory(given.analysis(), given.target_, buffers, given.schedule(),
-                     {.effort = 0, .threads = 1});
-  XLA_LITE_ASSIGN_OR_RETURN(Draft draft, MakeDraft(std::move(found.schedule)));
-  XLA_LITE_RETURN_IF_ERROR(Check(draft));
-  plan_.translation_ = given.translation_;
-  plan_.repairs_ = given.repairs_;
-  Finish(std::move(draft));
-  plan_.is_estimate_ = given.is_estimate();
-  return std::move(plan_);
 }
 
 absl::StatusOr<Plan> ReorderQuickly(const Plan& plan) {
-  return Planner({}, {}).ReorderQuickly(plan);
-}
-
-void Planner::RecordFloors(const Rescheduled& found, Draft& draft) {
-  Floor& whole = plan_.floor_;
-  whole.any_order = found.device_floor;
-  whole.keeps_effect_order = found.keeps_effect_order;
-  whole.keeps_async_windows = found.keeps_async_windows;
-  // The bounds are on all device colors together, and on all host ones.
-  for (auto& [color, floor] : draft.floors) {
-    const MemoryKind kind = MemoryKindOf(plan_.backend(), color);
-    const auto peers = std::count_if(
-        draft.floors.begin(), draft.floors.end(), [&](const auto& other) {
-          return MemoryKindOf(plan_.backend(), other.first) == kind;
-        });
-    floor.keeps_effect_order = found.keeps_effect_order;
-    floor.keeps_async_windows = found.keeps_async_windows;
-    if (peers == 1 && kind != MemoryKind::kOnChip) {
-      floor.any_order =
-          kind == MemoryKind::kHost ? found.host_floor : found.device_floor;
-    }
-  }
+  const PreparedModule& prepared = plan.prepared();
+  XLA_LITE_ASSIGN_OR_RETURN(const Buffers buffers,
+                            DescribeBuffers(plan.analysis(), plan.target()));
+  Rescheduled found =
+      MinimizeMemory(plan.analysis(), plan.target(), buffers, plan.schedule(),
+                     {.effort = 0, .threads = 1});
+  XLA_LITE_ASSIGN_OR_RETURN(PlacedOrder order,
+                            Place(prepared, std::move(found.schedule), {}));
+  XLA_LITE_RETURN_IF_ERROR(VerifyOrder(prepared, order));
+  return Plan(prepared, std::move(order));
 }
 
 }  // namespace xla_lite

@@ -43,14 +43,6 @@ class Scheduler {
     Rescheduled result{.schedule = given_,
                        .keeps_effect_order = effects.orders_effects,
                        .keeps_async_windows = effects.has_async_windows};
-    const bool uses_host = std::any_of(
-        buffers_.begin(), buffers_.end(), [&](const Buffer& buffer) {
-          return buffer.is_temp() && KindOf(buffer) == MemoryKind::kHost;
-        });
-    if (uses_host && options_.is_first && options_.effort > 0) {
-      Schedule unused = given_;
-      result.host_floor = Minimize(MemoryKind::kHost, unused).floor;
-    }
     const Need device = Minimize(MemoryKind::kDevice, result.schedule);
     result.device_peak = device.peak;
     result.device_floor = device.floor;

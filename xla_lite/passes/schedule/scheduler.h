@@ -26,7 +26,7 @@ struct SchedulerOptions {
   // Whether to start from NestedOrder() rather than from the lowest peak.
   bool starts_nested = false;
   Weighing weighing = Weighing::kAllBytes;
-  // A search after the first takes fewer steps, and gives no `host_floor`.
+  // A search after the first takes fewer steps.
   bool is_first = true;
   bool keeps_launches = true;  // See FindEffectConstraints().
   std::function<void(double)> progress;
@@ -39,7 +39,6 @@ struct Rescheduled {
   int64_t device_peak = 0;  // Its temp bytes, if it packed perfectly.
   // Temp bytes that no order under the constraints can go below.
   int64_t device_floor = 0;
-  int64_t host_floor = 0;
   bool keeps_effect_order = false;
   bool keeps_async_windows = false;
 };

@@ -1,9 +1,6 @@
-#include "xla_lite/plan/complete_target.h"
-
-#include <algorithm>
 #include <utility>
 
-#include "xla_lite/assign/buffers.h"
+#include "xla_lite/plan/stages.h"
 
 namespace xla_lite {
 namespace {
@@ -11,7 +8,7 @@ namespace {
 constexpr int64_t kUnrecorded = -1;
 
 // Empty if the stored plan agrees with the target. Sizes go by shape, so that
-// they also hold for values that a repair adds.
+// they also hold for the copies that are added later.
 IdVector<ShapeId, int64_t> RecordedSizes(const Program& program,
                                          const Target& target) {
   const Module& module = *program.module;
@@ -35,7 +32,8 @@ IdVector<ShapeId, int64_t> RecordedSizes(const Program& program,
 
 }  // namespace
 
-Target CompleteTarget(Target target, const Program& program) {
+PreparedModule Prepare(const Program& program, const Options& options) {
+  Target target = options.target;
   if (target.backend == Backend::kUnknown) target.backend = program.backend;
   if (!target.alignment) {
     const bool is_recorded =
@@ -51,7 +49,14 @@ Target CompleteTarget(Target target, const Program& program) {
       };
     }
   }
-  return target;
+  const bool trusts_emitters = program.is_final_for_gpu() &&
+                               target.backend == Backend::kGpu &&
+                               options.donations.empty();
+  return {.module = program.module,
+          .target = std::move(target),
+          .has_order = options.schedule || program.module->schedule,
+          .is_unoptimized = program.is_unoptimized,
+          .trusts_emitters = trusts_emitters};
 }
 
 }  // namespace xla_lite
