@@ -158,6 +158,11 @@ std::string ShortSource(const Site& site) {
   return site.source.substr(site.source.rfind('/') + 1);
 }
 
+absl::string_view OutcomeName(pack::Outcome outcome) {
+  if (outcome == pack::Outcome::kPacked) return "packed";
+  return outcome == pack::Outcome::kGaveUp ? "gave_up" : "infeasible";
+}
+
 absl::string_view PlanName(Author author) {
   constexpr absl::string_view kNames[] = {"our plan", "XLA's plan",
                                           "the stored plan"};

@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "xla_lite/pack/pack.h"
 #include "xla_lite/report/model/report.h"
 
 namespace xla_lite {
@@ -28,6 +29,8 @@ std::string Enumerate(const std::vector<std::string>& names);
 std::string ShortSource(const Site& site);
 // "XLA's plan", "our plan", "the stored plan".
 absl::string_view PlanName(Author author);
+// "packed", "infeasible" or "gave_up".
+absl::string_view OutcomeName(pack::Outcome outcome);
 
 // "16GiB", "1.5 GB" or "4096".
 absl::StatusOr<int64_t> ParseBytes(absl::string_view text);
