@@ -28,11 +28,8 @@ target_link_libraries(xla_lite
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 file(GLOB command_sources CONFIGURE_DEPENDS tools/*.cc)
-list(FILTER command_sources EXCLUDE REGEX "/main\\.cc$")
-add_library(xla_lite_command STATIC EXCLUDE_FROM_ALL ${command_sources})
-target_link_libraries(xla_lite_command PUBLIC xla_lite PRIVATE CLI11::CLI11)
-add_executable(xla-lite tools/main.cc)
-target_link_libraries(xla-lite PRIVATE xla_lite_command)
+add_executable(xla-lite ${command_sources})
+target_link_libraries(xla-lite PRIVATE xla_lite CLI11::CLI11)
 
 if(SKBUILD)
   add_subdirectory(python)

@@ -6,19 +6,15 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include <sstream>
 #include <stdexcept>
 #include <stop_token>
 
-#include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/strip.h"
 #include "python/interruptible.h"
-#include "tools/plan_flags.h"
 #include "xla_lite/io/load.h"
 #include "xla_lite/io/write/plan_writer.h"
 #include "xla_lite/report/model/make_report.h"
+#include "xla_lite/report/model/request.h"
 #include "xla_lite/report/render/format.h"
 #include "xla_lite/report/render/html.h"
 #include "xla_lite/report/render/json.h"
@@ -52,38 +48,6 @@ nb::bytes ToBytes(const std::string& text) {
   return nb::bytes(text.data(), text.size());
 }
 
-// The command line's flags, so that both have the same defaults and limits.
-struct Flags : tools::PlanFlags {
-  ReportOptions Parse() {
-    tools::Command command;
-    DeclarePlanning(command);
-    for (const tools::Argument& argument : command.arguments) {
-      if (argument.choices.empty()) continue;
-      const std::string& value = *std::get<std::string*>(argument.target);
-      if (value.empty() || absl::c_linear_search(argument.choices, value)) {
-        continue;
-      }
-      Check(Invalid(argument.name.substr(2), " must be one of ",
-                    absl::StrJoin(argument.choices, ", "), ", not ", value));
-    }
-    std::ostringstream unused;
-    tools::Console console{unused, unused};
-    absl::StatusOr<ReportOptions> parsed = ToOptions(console);
-    if (!parsed.ok()) {
-      // A keyword is its flag without the dashes.
-      Check(Invalid(absl::StripPrefix(parsed.status().message(), "--")));
-    }
-    ReportOptions options = *std::move(parsed);
-    options.pass_loses_donations = pass_loses_donations;
-    options.plan.progress = nullptr;
-    if (budget) options.plan.budget = Unwrap(ParseBytes(*budget));
-    return options;
-  }
-
-  std::optional<std::string> budget;
-  std::optional<bool> pass_loses_donations;
-};
-
 struct Analyzed {
   Analyzed(Program read, ReportOptions parsed)
       : program(std::move(read)),
@@ -108,8 +72,8 @@ struct Analyzed {
 
 // Reads on the calling thread, where a signal ends a wait for a pipe.
 Analyzed Analyze(absl::FunctionRef<absl::StatusOr<Program>()> read,
-                 Flags& flags) {
-  ReportOptions options = flags.Parse();
+                 const Request& request) {
+  ReportOptions options = Unwrap(request.ToOptions());
   Program program = [&] {
     const nb::gil_scoped_release unlocked;
     return Unwrap(read());
@@ -120,19 +84,19 @@ Analyzed Analyze(absl::FunctionRef<absl::StatusOr<Program>()> read,
   });
 }
 
-Analyzed AnalyzeFile(const nb::bytes& path, Flags flags) {
-  const tools::Path input{ToString(path)};
-  return Analyze([&] { return LoadProgram(Unwrap(flags.OneFile(input))); },
-                 flags);
+Analyzed AnalyzeFile(const nb::bytes& path, const Request& request) {
+  const std::string input = ToString(path);
+  return Analyze([&] { return LoadProgram(Unwrap(request.OneFile(input))); },
+                 request);
 }
 
 Analyzed AnalyzeBytes(const nb::bytes& module, const nb::bytes& assignment,
-                      Flags flags) {
+                      const Request& request) {
   std::string bytes = ToString(module);
   if (assignment.size() > 0) {
     bytes = JoinProto(std::move(bytes), ToString(assignment));
   }
-  return Analyze([&] { return ParseProgram(std::move(bytes)); }, flags);
+  return Analyze([&] { return ParseProgram(std::move(bytes)); }, request);
 }
 
 // The new module, if there is one, and what to log.
@@ -162,7 +126,6 @@ std::tuple<std::vector<int64_t>, int64_t, int64_t, std::string> Pack(
     const std::vector<std::tuple<int64_t, int64_t, int64_t>>& buffers,
     int64_t alignment, std::optional<int64_t> capacity,
     std::optional<double> timeout) {
-  constexpr const char* kOutcomes[] = {"packed", "infeasible", "gave_up"};
   pack::Problem problem;
   for (const auto& [lower, upper, size] : buffers) {
     problem.items.push_back({{{lower, upper}}, size, alignment});
@@ -186,20 +149,20 @@ std::tuple<std::vector<int64_t>, int64_t, int64_t, std::string> Pack(
     offsets.push_back(location.offset);
   }
   return {std::move(offsets), packing.height, packing.floor,
-          kOutcomes[static_cast<int>(packing.outcome)]};
+          std::string(OutcomeName(packing.outcome))};
 }
 
-void BindFlags(nb::module_& m) {
-  nb::class_<Flags>(m, "Flags")
+void BindRequest(nb::module_& m) {
+  nb::class_<Request>(m, "Request")
       .def(nb::init<>())
-      .def_rw("module", &Flags::module)
-      .def_rw("backend", &Flags::backend)
-      .def_rw("alignment", &Flags::alignment, nb::arg().none())
-      .def_rw("plan", &Flags::plan)
-      .def_rw("schedule", &Flags::schedule)
-      .def_rw("effort", &Flags::effort)
-      .def_rw("budget", &Flags::budget, nb::arg().none())
-      .def_rw("pass_loses_donations", &Flags::pass_loses_donations);
+      .def_rw("module", &Request::module)
+      .def_rw("backend", &Request::backend)
+      .def_rw("alignment", &Request::alignment, nb::arg().none())
+      .def_rw("plan", &Request::plan)
+      .def_rw("schedule", &Request::schedule)
+      .def_rw("effort", &Request::effort)
+      .def_rw("budget", &Request::budget, nb::arg().none())
+      .def_rw("pass_loses_donations", &Request::pass_loses_donations);
 }
 
 void BindAnalyzed(nb::module_& m) {
@@ -224,12 +187,12 @@ NB_MODULE(_native, m) {
   // A report that a global still holds at exit is no leak.
   nb::set_leak_warnings(false);
   m.attr("version") = XLA_LITE_VERSION;
-  m.attr("max_effort") = xla_lite::tools::kMaxEffort;
+  m.attr("max_effort") = xla_lite::kMaxEffort;
   m.attr("pass_attribute") = std::string(xla_lite::Module::kPassAttribute);
   nb::class_<std::stop_source>(m, "Stop")
       .def(nb::init<>())
       .def("request", [](std::stop_source& stop) { stop.request_stop(); });
-  xla_lite::BindFlags(m);
+  xla_lite::BindRequest(m);
   xla_lite::BindAnalyzed(m);
   m.def("analyze_file", &xla_lite::AnalyzeFile);
   m.def("analyze_bytes", &xla_lite::AnalyzeBytes);

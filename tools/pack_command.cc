@@ -1,9 +1,7 @@
 #include <filesystem>
-#include <memory>
 
 #include "absl/strings/str_format.h"
 #include "tools/commands.h"
-#include "tools/plan_flags.h"
 #include "xla_lite/io/file.h"
 #include "xla_lite/io/output_file.h"
 #include "xla_lite/pack_csv/pack_csv.h"
@@ -12,17 +10,6 @@
 
 namespace xla_lite::tools {
 namespace {
-
-struct PackFlags {
-  Path input;
-  std::string capacity;
-  Path output;
-  Path html;
-  bool json = false;
-  std::string effort;
-  std::optional<double> timeout;
-  int seed = 0;
-};
 
 absl::StatusOr<pack::Options> ToOptions(const PackFlags& flags) {
   pack::Options options{.timeout = flags.timeout,
@@ -84,10 +71,6 @@ std::vector<std::string> Summary(const pack::Table& table,
 }
 
 std::string ToJson(const pack::Table& table, const pack::Packing& packing) {
-  const char* outcome = packing.outcome == pack::Outcome::kPacked ? "packed"
-                        : packing.outcome == pack::Outcome::kGaveUp
-                            ? "gave_up"
-                            : "infeasible";
   const auto bytes = [&](int64_t count) {
     return packing.colliding_pins ? "null" : absl::StrCat(count);
   };
@@ -95,7 +78,8 @@ std::string ToJson(const pack::Table& table, const pack::Packing& packing) {
       R"({"format_version": 1, "outcome": "%s", "buffers": %d, )"
       R"("height": %s, "floor": %s})"
       "\n",
-      outcome, table.names.size(), bytes(packing.height), bytes(packing.floor));
+      OutcomeName(packing.outcome), table.names.size(), bytes(packing.height),
+      bytes(packing.floor));
 }
 
 std::vector<Rectangle> Rectangles(const pack::Table& table,
@@ -118,25 +102,26 @@ std::vector<Rectangle> Rectangles(const pack::Table& table,
 absl::Status WriteFiles(const PackFlags& flags, const pack::Table& table,
                         const pack::Packing& packing,
                         const std::vector<std::string>& summary) {
-  if (!flags.output.text.empty() && packing.outcome == pack::Outcome::kPacked) {
+  if (!flags.output.empty() && packing.outcome == pack::Outcome::kPacked) {
     XLA_LITE_RETURN_IF_ERROR(ReplaceFile(
-        flags.output.text,
+        flags.output,
         pack::WriteCsv(table.problem, table.names, packing.locations)));
   }
-  if (flags.html.text.empty()) return absl::OkStatus();
+  if (flags.html.empty()) return absl::OkStatus();
   const std::string title =
-      std::filesystem::path(NameOfFile(flags.input.text)).filename().string();
-  return ReplaceFile(flags.html.text,
+      std::filesystem::path(NameOfFile(flags.input)).filename().string();
+  return ReplaceFile(flags.html,
                      MapHtml(title, Rectangles(table, packing), summary));
 }
+
+}  // namespace
 
 absl::StatusOr<Exit> RunPack(const PackFlags& flags, Console& console) {
   XLA_LITE_ASSIGN_OR_RETURN(const pack::Options options, ToOptions(flags));
   XLA_LITE_RETURN_IF_ERROR(CheckOutputs(
-      flags.input.text,
-      {{"--html", flags.html.text}, {"--output", flags.output.text}}));
-  const std::string file = NameOfFile(flags.input.text);
-  const absl::StatusOr<pack::Table> table = ReadTable(flags.input.text);
+      flags.input, {{"--html", flags.html}, {"--output", flags.output}}));
+  const std::string file = NameOfFile(flags.input);
+  const absl::StatusOr<pack::Table> table = ReadTable(flags.input);
   XLA_LITE_RETURN_IF_ERROR(WithContext(table.status(), file));
   if (!table->ignored_columns.empty()) {
     console.Warn(absl::StrCat(file, ": ignoring the column",
@@ -153,35 +138,6 @@ absl::StatusOr<Exit> RunPack(const PackFlags& flags, Console& console) {
   console.out << (flags.json ? ToJson(*table, *packing) : text.Finish());
   return packing->outcome == pack::Outcome::kPacked ? Exit::kDone
                                                     : Exit::kCheckFailed;
-}
-
-}  // namespace
-
-Command PackCommand() {
-  const auto flags = std::make_shared<PackFlags>();
-  return {
-      "pack",
-      "Give offsets to bare lifetimes and sizes",
-      "xla-lite pack lifetimes.csv --output offsets.csv\n"
-      "xla-lite pack lifetimes.csv --capacity 1MiB --html map.html\n"
-      "xla-lite pack lifetimes.csv --timeout 10",
-      {{"FILE", &flags->input,
-        "CSV with the columns id, lower, upper and size; - is standard input"},
-       {"--capacity", &flags->capacity,
-        "Fit into this, such as 1MiB, or exit 1; else minimize", "SIZE"},
-       {"--output", &flags->output,
-        "Write the rows with an offset column, if they fit", "FILE"},
-       {"--html", &flags->html, "Draw the packing on a page", "FILE"},
-       {"--json", &flags->json, "Print the outcome, height and floor as JSON"},
-       {"--effort",
-        &flags->effort,
-        "How long to search; thorough if there is a capacity",
-        "",
-        {"quick", "default", "thorough"}},
-       {"--timeout", &flags->timeout,
-        "Search for up to this long, whatever the effort", "SECONDS"},
-       {"--seed", &flags->seed, "Vary the search", "N"}},
-      [flags](Console& console) { return RunPack(*flags, console); }};
 }
 
 }  // namespace xla_lite::tools

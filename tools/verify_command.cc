@@ -1,16 +1,9 @@
-#include <memory>
-
 #include "tools/commands.h"
-#include "tools/plan_flags.h"
 #include "xla_lite/io/load.h"
 #include "xla_lite/report/render/verdict.h"
 
 namespace xla_lite::tools {
 namespace {
-
-struct VerifyFlags : PlanFlags {
-  Path input;
-};
 
 absl::StatusOr<Exit> VerifyFile(const std::string& file, const Target& target,
                                 Console& console) {
@@ -21,9 +14,11 @@ absl::StatusOr<Exit> VerifyFile(const std::string& file, const Target& target,
   return verdict->is_safe ? Exit::kDone : Exit::kCheckFailed;
 }
 
-absl::StatusOr<Exit> VerifyAll(const VerifyFlags& flags, Console& console) {
+}  // namespace
+
+absl::StatusOr<Exit> RunVerify(const PlanFlags& flags, Console& console) {
   XLA_LITE_ASSIGN_OR_RETURN(const ReportOptions options,
-                            flags.ToOptions(console));
+                            flags.ToOptionsWithProgress(console));
   XLA_LITE_ASSIGN_OR_RETURN(const auto files, flags.Files(flags.input));
   Exit worst = Exit::kDone;
   int bad_files = 0;
@@ -40,21 +35,6 @@ absl::StatusOr<Exit> VerifyAll(const VerifyFlags& flags, Console& console) {
   if (bad_files == 0) return worst;
   return Invalid(bad_files, " of ", files.size(),
                  " modules could not be verified");
-}
-
-}  // namespace
-
-Command VerifyCommand() {
-  const auto flags = std::make_shared<VerifyFlags>();
-  Command command = {
-      "verify",
-      "Check the assignment stored in a file, XLA's or ours",
-      "xla-lite verify step.cpu_after_optimizations.hlo.pb\n"
-      "xla-lite verify dump",
-      {InputArgument(flags->input)},
-      [flags](Console& console) { return VerifyAll(*flags, console); }};
-  flags->DeclareTarget(command);
-  return command;
 }
 
 }  // namespace xla_lite::tools

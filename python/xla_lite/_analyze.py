@@ -76,26 +76,26 @@ def analyze(
     The keywords are the flags of `xla-lite analyze`. Bad input raises `xla_lite.Error`, and an
     argument of the wrong type `TypeError`.
     """
-    flags = _native.Flags()
-    flags.module = _arguments.word("module", str(module) if type(module) is int else module)
-    flags.backend = _arguments.word("backend", backend)
-    flags.alignment = None if alignment is None else _arguments.integer("alignment", alignment)
-    flags.plan = _arguments.word("plan", plan)
-    flags.schedule = _arguments.word("schedule", schedule)
-    flags.effort = _arguments.effort(effort)
-    flags.budget = None if budget is None else _arguments.size("budget", budget)
+    request = _native.Request()
+    request.module = _arguments.word("module", str(module) if type(module) is int else module)
+    request.backend = _arguments.word("backend", backend)
+    request.alignment = None if alignment is None else _arguments.integer("alignment", alignment)
+    request.plan = _arguments.word("plan", plan)
+    request.schedule = _arguments.word("schedule", schedule)
+    request.effort = _arguments.effort(effort)
+    request.budget = None if budget is None else _arguments.size("budget", budget)
     if isinstance(program, str) and "\n" in program:
         program = program.encode()
     if isinstance(program, str | os.PathLike):
         path = os.fsencode(program)
         if b"\0" in path:
             raise _native.Error("the path holds a null character")
-        return Report(_native.analyze_file(path, flags))
-    if flags.module:
+        return Report(_native.analyze_file(path, request))
+    if request.module:
         raise _native.Error("module chooses within a folder, which the program is not")
     if isinstance(program, bytes):
-        return Report(_native.analyze_bytes(program, b"", flags))
-    return Report(_analyze_compiled(program, flags))
+        return Report(_native.analyze_bytes(program, b"", request))
+    return Report(_analyze_compiled(program, request))
 
 
 def pass_loses_donations() -> bool:
@@ -104,7 +104,7 @@ def pass_loses_donations() -> bool:
     return tuple(map(int, version.split(".")[:2])) < (0, 11)
 
 
-def _analyze_compiled(compiled: Compiled, flags: _native.Flags) -> _native.Analyzed:
+def _analyze_compiled(compiled: Compiled, request: _native.Request) -> _native.Analyzed:
     if not hasattr(compiled, "runtime_executable"):
         raise TypeError(
             "expected a path, bytes, HLO text or jax.jit(f).lower(*args).compile(), "
@@ -113,9 +113,9 @@ def _analyze_compiled(compiled: Compiled, flags: _native.Flags) -> _native.Analy
     executable = compiled.runtime_executable()
     # One that was compiled for an absent device has no client; its module tells the backend.
     if hasattr(executable, "client"):
-        flags.backend = flags.backend or BACKENDS.get(executable.client.platform, "")
-    flags.pass_loses_donations = pass_loses_donations()
+        request.backend = request.backend or BACKENDS.get(executable.client.platform, "")
+    request.pass_loses_donations = pass_loses_donations()
     module = executable.hlo_modules()[0].as_serialized_hlo_module_proto()
     # Not every release and platform has it.
     assignment = getattr(compiled.memory_analysis(), "serialized_buffer_assignment_proto", b"")
-    return _native.analyze_bytes(module, assignment, flags)
+    return _native.analyze_bytes(module, assignment, request)

@@ -37,7 +37,7 @@ def size(name: str, value: object) -> str:
 
 
 def word(name: str, value: object) -> str:
-    """None becomes the empty string, which is a flag's default."""
+    """None becomes the empty string, which is a request's default."""
     if not isinstance(value, str | None):
         raise wrong_type(name, "a string", value)
     return _printable(name, value or "")
