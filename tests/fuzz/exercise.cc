@@ -38,26 +38,29 @@ absl::Status ReadBack(const Program& program, const Plan& plan) {
   return absl::InternalError("its sizes changed");
 }
 
-absl::Status OnlyIfInternal(const absl::Status& status) {
-  return absl::IsInternal(status) ? status : absl::OkStatus();
+absl::StatusOr<Exercised> Refused(const absl::Status& status) {
+  if (absl::IsInternal(status)) return status;
+  return Exercised{.refusal = status.ToString()};
 }
 
 }  // namespace
 
-absl::Status Exercise(std::string input, Form form) {
+absl::StatusOr<Exercised> Exercise(std::string input, Form form) {
   const Options options = OptionsFor(input.size());
   const absl::StatusOr<Program> program = Read(std::move(input), form);
-  if (!program.ok()) return OnlyIfInternal(program.status());
+  if (!program.ok()) return Refused(program.status());
   if (program->assignment) {
-    XLA_LITE_RETURN_IF_ERROR(OnlyIfInternal(AdoptPlan(*program).status()));
+    const absl::Status adopted = AdoptPlan(*program).status();
+    if (absl::IsInternal(adopted)) return adopted;
   }
   const absl::StatusOr<Plan> plan = MakePlan(*program, options);
-  if (!plan.ok()) return OnlyIfInternal(plan.status());
+  if (!plan.ok()) return Refused(plan.status());
   if (plan->bytes().temp < plan->floor().this_order) {
     return absl::InternalError("the plan is below its floor");
   }
-  const absl::Status status = ReadBack(*program, *plan);
-  return status.ok() ? status : WithContext(status, "reading our plan back");
+  XLA_LITE_RETURN_IF_ERROR(
+      WithContext(ReadBack(*program, *plan), "reading our plan back"));
+  return Exercised{};
 }
 
 }  // namespace xla_lite

@@ -12,7 +12,8 @@ constexpr auto kForm = xla_lite::Form::kText;
 #endif
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  const absl::Status status = xla_lite::Exercise({data, data + size}, kForm);
+  const absl::Status status =
+      xla_lite::Exercise({data, data + size}, kForm).status();
   XLA_LITE_CHECK(status.ok(), status.ToString().c_str());
   return 0;
 }
