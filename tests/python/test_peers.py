@@ -1,7 +1,7 @@
 """What XLA and XProf make of our orders and plans."""
 
+import importlib
 import json
-import runpy
 from pathlib import Path
 
 import pytest
@@ -29,14 +29,15 @@ def test_xprof_shows_our_total(xla_lite, jax, tmp_path):
 
 @pytest.mark.skipif(not (SHARED / "corpus").is_dir(), reason="needs ../shared")
 @pytest.mark.filterwarnings("ignore:Some donated buffers")
-def test_the_pass_never_costs_memory(jax):
-    bench = runpy.run_path(str(ROOT / "tools/bench/jax_pass.py"))
+def test_the_pass_never_costs_memory(jax, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    bench = importlib.import_module("tools.bench.jax_pass")
     # The default order of later releases leaves less to save.
     least_saving = 0.15 if jax.__version__ == "0.10.2" else 0.10
-    for name, program in bench["programs"](SHARED).items():
+    for name, program in bench.programs(SHARED).items():
         if name == "gpt96_train":  # It compiles slowly; the benchmark has it.
             continue
-        plain, small = bench["compile_both"](bench["lower"](name, program)[0])
+        plain, small = bench.compile_both(bench.lower(name, program)[0])
         assert small.temp <= plain.temp and small.total <= plain.total, name
         if name in ("gpt12_train", "resnet50_train", "unet_train"):
             assert small.temp <= plain.temp * (1 - least_saving), name

@@ -1,40 +1,20 @@
 """Every feature through the command line, C++ and Python. Needs the module installed."""
 
-import csv
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import xla_lite
 
-from .measure import best_seconds, ms, run, table
+from .features import command_lines, overhead_rows, smallest_and_largest
+from .measure import RUNS, best_in_turn, best_seconds, ms, read_table, run, table, timed
 from .planning import Model
 
 Work = Callable[[], object]
 
 
-def command_line(command: Path, file: Path, name: str, scratch: Path) -> dict[str, Work]:
-    arguments: dict[str, list[str | Path]] = {
-        "analyze": ["analyze", file],
-        "minimize": ["analyze", file, "--schedule=minimize"],
-        "json": ["analyze", file, "--json"],
-        "html": ["analyze", file, "--html", scratch / "report.html"],
-        "output": ["analyze", file, "--output", scratch / "plan.hlo.pb"],
-        "verify": ["verify", file],
-        "liveness": ["liveness", file, "--json"],
-        "explain": ["explain", file, name],
-        "diff": ["diff", file, file],
-        "pack": ["pack", scratch / "lifetimes.csv"],
-    }
-
-    def work(feature: str) -> Work:
-        return lambda: run(command, *arguments[feature])
-
-    return {feature: work(feature) for feature in arguments}
-
-
 def python(file: Path, lifetimes: Path) -> dict[str, Work]:
-    with lifetimes.open() as text:
-        rows = list(csv.DictReader(text))
+    rows = read_table(lifetimes)
     buffers = [(int(row["lower"]), int(row["upper"]), int(row["size"])) for row in rows]
     return {
         "analyze": lambda: str(xla_lite.analyze(file)),
@@ -46,10 +26,9 @@ def python(file: Path, lifetimes: Path) -> dict[str, Work]:
     }
 
 
-def rows_of(command: Path, programs: Path, model: Model, scratch: Path) -> list[list[str]]:
-    lifetimes = scratch / "lifetimes.csv"
-    lifetimes.write_bytes(run(command, "liveness", model.file, "--csv").output)
-    name = run(command, "liveness", model.file, "--json").report["values"][0]["instruction"]
+def rows_of(command: Path, programs: Path, model: Model) -> list[list[str]]:
+    commands = command_lines(command, model.file)
+    name, lifetimes = commands["explain"][-1], Path(str(commands["pack"][-1]))
     lines = run(programs / "time_features", model.file, name, lifetimes).output.decode()
     cpp = {feature: float(seconds) for feature, seconds in map(str.split, lines.splitlines())}
     module = python(model.file, lifetimes)
@@ -58,18 +37,19 @@ def rows_of(command: Path, programs: Path, model: Model, scratch: Path) -> list[
         [
             f"`{model.name}`",
             feature,
-            ms(best_seconds(work)),
+            ms(best_seconds(partial(run, command, *words))),
             ms(cpp[feature]),
             ms(best_seconds(module[feature])) if feature in module else "",
             ms(peers[feature]) if feature in peers else "",
         ]
-        for feature, work in command_line(command, model.file, name, scratch).items()
+        for feature, words in commands.items()
     ]
 
 
-def section(command: Path, programs: Path, models: list[Model], scratch: Path) -> str:
-    by_size = sorted(models, key=lambda model: model.kept["instructions"])
-    rows = [r for m in (by_size[0], by_size[-1]) for r in rows_of(command, programs, m, scratch)]
+def section(command: Path, programs: Path, shared: Path, models: list[Model]) -> str:
+    by_name = {model.name: model for model in models}
+    names = smallest_and_largest(shared)
+    rows = [row for name in names for row in rows_of(command, programs, by_name[name])]
     built = [
         run(programs / "build_and_plan", str(size)).output.decode().split()
         for size in (100, 10_000, 100_000)
@@ -83,4 +63,22 @@ def section(command: Path, programs: Path, models: list[Model], scratch: Path) -
         + table(["Module", "Feature", "Command", "C++", "Python", "XLA"], rows, text_columns=2)
         + "\nBuilding a graph through the C++ API, then planning and verifying it; medians.\n\n"
         + table(["Instructions", "Build, µs", "Plan, µs"], built, text_columns=0)
+    )
+
+
+def overhead_row(command: Path, name: str, words: Sequence[object]) -> list[str]:
+    shell, module = best_in_turn(
+        RUNS,
+        lambda: run(command, *words).seconds,
+        lambda: timed(lambda: str(xla_lite.analyze(str(words[-1]))))[0],
+    )
+    return [f"`{name}`", ms(shell), ms(module), f"{module / shell:.2f}×"]
+
+
+def overhead(command: Path, shared: Path, scratch: Path) -> str:
+    rows = [overhead_row(command, *row) for row in overhead_rows(shared, scratch).items()]
+    return (
+        "## Python\n\n"
+        f"`xla_lite.analyze` in a running interpreter beside the command, best of {RUNS}.\n\n"
+        + table(["Module", "Command, ms", "Python, ms", "Ratio"], rows)
     )

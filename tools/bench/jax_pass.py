@@ -1,14 +1,6 @@
-"""What the pass does inside real XLA, and what the Python module costs. Needs `.[jax]` installed.
+"""What the pass does inside real XLA. Needs `.[jax]` installed."""
 
-python tools/bench/jax_pass.py bazel-bin/tools/xla-lite ../shared
-"""
-
-import argparse
-import gzip
 import runpy
-import subprocess
-import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +10,8 @@ import jax
 import numpy as np
 
 import xla_lite
+
+from .measure import table, timed
 
 RUNS = 5
 DEVICES = 4
@@ -54,9 +48,7 @@ def compile_both(lowered: Any) -> tuple[Outcome, Outcome]:
     """Without the pass, then with it."""
 
     def once() -> Outcome:
-        start = time.perf_counter()
-        compiled = lowered.compile()
-        seconds = time.perf_counter() - start
+        seconds, compiled = timed(lowered.compile)
         stats = compiled.memory_analysis()
         temp = stats.temp_size_in_bytes
         fixed = stats.argument_size_in_bytes + stats.output_size_in_bytes
@@ -79,10 +71,9 @@ def run(outcome: Outcome, arguments: Any) -> tuple[float, list[bytes]]:
         most = 0.05 if np.issubdtype(spec.dtype, np.floating) else 3
         return jax.device_put((random.random(spec.shape) * most).astype(spec.dtype), spec.sharding)
 
-    inputs = jax.block_until_ready(jax.tree.map(make, arguments))  # type: ignore[no-untyped-call]
-    start = time.perf_counter()
-    outputs = jax.block_until_ready(outcome.compiled(*inputs))  # type: ignore[no-untyped-call]
-    seconds = time.perf_counter() - start
+    wait: Callable[[Any], Any] = jax.block_until_ready
+    inputs = wait(jax.tree.map(make, arguments))
+    seconds, outputs = timed(lambda: wait(outcome.compiled(*inputs)))
     return seconds, [np.asarray(output).tobytes() for output in jax.tree.leaves(outputs)]
 
 
@@ -99,7 +90,9 @@ def run_time_cell(plain: Outcome, small: Outcome, arguments: Any) -> str:
     return f"{before * 1e3:,.2f} → {after * 1e3:,.2f}"
 
 
-def pass_table(shared: Path) -> list[str]:
+def section(shared: Path) -> str:
+    """JAX must not have started yet."""
+    jax.config.update("jax_num_cpu_devices", DEVICES)  # type: ignore[no-untyped-call]
     rows, unchanged = [], []
     for name, program in programs(shared).items():
         lowered, arguments = lower(name, program)
@@ -108,72 +101,23 @@ def pass_table(shared: Path) -> list[str]:
             unchanged.append(name)
             continue
         rows.append(
-            f"| `{name}` | {plain.temp / 1e6:,.3f} → {small.temp / 1e6:,.3f}"
-            f" | {small.temp / plain.temp - 1:+.1%} | {small.total / plain.total - 1:+.1%}"
-            f" | {plain.compile_seconds:.2f} → {small.compile_seconds:.2f}"
-            f" | {run_time_cell(plain, small, arguments)} |"
+            [
+                f"`{name}`",
+                f"{plain.temp / 1e6:,.3f} → {small.temp / 1e6:,.3f}",
+                f"{small.temp / plain.temp - 1:+.1%}",
+                f"{small.total / plain.total - 1:+.1%}",
+                f"{plain.compile_seconds:.2f} → {small.compile_seconds:.2f}",
+                run_time_cell(plain, small, arguments),
+            ]
         )
-    return [
-        "| Program | Temp, MB | Change in temp | Change in total | Compile, s | Run, ms |",
-        "|---|--:|--:|--:|--:|--:|",
-        *rows,
-        "",
-        f"Temp is unchanged in the other {len(unchanged)}: {', '.join(unchanged)}.",
-    ]
-
-
-def seconds_of(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def overhead_row(command: Path, shared: Path, name: str) -> str:
-    (packed,) = (shared / "corpus/cpu" / name).glob("*after_optimizations.hlo.pb.gz")
-    with tempfile.TemporaryDirectory() as scratch:
-        file = Path(scratch) / packed.stem
-        file.write_bytes(gzip.decompress(packed.read_bytes()))
-        runs = [
-            (
-                seconds_of(lambda: subprocess.check_output([command, "analyze", file])),
-                seconds_of(lambda: str(xla_lite.analyze(file))),
-            )
-            for _ in range(RUNS)
-        ]
-    shell, python = map(min, zip(*runs, strict=True))
-    return f"| `{name}` | {shell * 1e3:.1f} | {python * 1e3:.1f} | {python / shell:.2f}× |"
-
-
-def section(command: Path, shared: Path) -> str:
-    """The Markdown section for the benchmark page. JAX must not have started yet."""
-    jax.config.update("jax_num_cpu_devices", DEVICES)  # type: ignore[no-untyped-call]
-    return "\n".join(
-        [
-            "## Python",
-            "",
-            f"`xla_lite.analyze` in a running interpreter beside the command, best of {RUNS}.",
-            "",
-            "| Module | Command, ms | Python, ms | Ratio |",
-            "|---|--:|--:|--:|",
-            *(overhead_row(command, shared, name) for name in ("gpt2_donation", "gpt96_train")),
-            "",
-            "## The pass inside XLA",
-            "",
-            f"Without → with `minimize_memory()`, in JAX {jax.__version__} on CPU only. Temp is"
-            " XLA's own `memory_analysis()`. The total adds arguments and outputs, donated ones"
-            " once; JAX 0.10.2 drops the donations of a module that it lets a pass change."
-            f" Run time is the best of {RUNS} alternating calls,"
-            " whose outputs were equal bit for bit; programs over 1 GiB are only compiled.",
-            "",
-            *pass_table(shared),
-            "",
-        ]
+    header = ["Program", "Temp, MB", "Change in temp", "Change in total", "Compile, s", "Run, ms"]
+    return (
+        "## The pass inside XLA\n\n"
+        f"Without → with `minimize_memory()`, in JAX {jax.__version__} on CPU only. Temp is"
+        " XLA's own `memory_analysis()`. The total adds arguments and outputs, donated ones"
+        " once; JAX 0.10.2 drops the donations of a module that it lets a pass change."
+        f" Run time is the best of {RUNS} alternating calls,"
+        " whose outputs were equal bit for bit; programs over 1 GiB are only compiled.\n\n"
+        + table(header, rows)
+        + f"\nTemp is unchanged in the other {len(unchanged)}: {', '.join(unchanged)}.\n"
     )
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Measure the Python module and the JAX pass.")
-    parser.add_argument("command", type=Path)
-    parser.add_argument("shared", type=Path)
-    options = parser.parse_args()
-    print(section(options.command, options.shared))

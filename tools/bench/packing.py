@@ -1,23 +1,13 @@
-"""The packer beside SuperMalloc and the best known heights. Needs omnimalloc.
+"""The packer beside SuperMalloc and the best known heights. Needs omnimalloc."""
 
-python -m tools.bench.packing bazel-bin/tools/xla-lite ../shared
-"""
-
-import argparse
-import csv
 import importlib
 import importlib.metadata
-import json
-import os
 import random
-import subprocess
-import tempfile
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from .measure import peak_mib
+from .measure import Rows, peak_mib, read_table, run, table
 
 CAPACITY = 1_048_576
 SEEDS = 10
@@ -26,31 +16,12 @@ LONG_SEARCH_SECONDS = 10
 Buffer = tuple[int, int, int]  # Lower, upper and size.
 
 
-@dataclass(frozen=True)
-class Run:
-    """One run of `pack`, from the start of the process to its end."""
-
-    height: int
-    floor: int
-    cpu_seconds: float
-
-
-def pack(command: Path, file: Path, *flags: object) -> Run:
-    """Fails unless the command finds a packing."""
-    arguments = [str(word) for word in (command, "pack", file, "--json", *flags)]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        result = json.load(process.stdout)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{' '.join(arguments)}: {result['outcome']}")
-    seconds = usage.ru_utime + usage.ru_stime
-    return Run(result["height"], result["floor"], seconds)
+def pack(file: Path, *flags: object) -> list[object]:
+    return ["pack", file, "--json", *flags]
 
 
 def read_buffers(file: Path) -> list[Buffer]:
-    with file.open() as rows:
-        return [(int(r["lower"]), int(r["upper"]), int(r["size"])) for r in csv.DictReader(rows)]
+    return [(int(r["lower"]), int(r["upper"]), int(r["size"])) for r in read_table(file)]
 
 
 def write_buffers(file: Path, buffers: Iterable[Buffer]) -> Path:
@@ -111,97 +82,106 @@ def supermalloc_seconds(buffers: Sequence[Buffer]) -> float:
     raise RuntimeError("SuperMalloc found no packing")
 
 
-def table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
-    lines = [titles, ["---"] + ["--:"] * (len(titles) - 1), *rows]
-    return ["", *("| " + " | ".join(map(str, line)) + " |" for line in lines), ""]
-
-
 def percent_over(height: int, base: int) -> str:
     return f"{100 * (height / base - 1):+.3f}%"
 
 
-def capacity_part(command: Path, files: Sequence[Path], scratch: Path) -> list[str]:
+def hard_instances(shared: Path) -> list[Path]:
+    files = sorted(shared.glob("packing/minimalloc/*.csv"))
+    if not files:
+        raise FileNotFoundError(f"no packing/minimalloc in {shared}")
+    return files
+
+
+def known_instances(shared: Path) -> Iterator[tuple[str, list[object], dict[str, str]]]:
+    """Each row's name, its command line, and what is recorded about the instance."""
+    for known in read_table(shared / "packing/RESULTS.tsv"):
+        file = shared / "packing" / known["instance"]
+        yield file.stem, pack(file), known
+        is_open = int(known["best_measured"]) > int(known["max_load"])
+        if is_open and file.parent.name == "minimalloc":
+            flag = ("--timeout", LONG_SEARCH_SECONDS)
+            yield f"{file.stem} {flag[0]} {flag[1]}", pack(file, *flag), known
+
+
+def generated_instances(scratch: Path) -> Iterator[tuple[str, list[object]]]:
+    for count in (10_000, 100_000, 1_000_000):
+        file = write_buffers(scratch / f"training{count}.csv", training_like(count))
+        yield f"{count:,}", pack(file, "--output", scratch / "offsets.csv")
+
+
+def command_rows(shared: Path, scratch: Path) -> Rows:
+    return {
+        **{f"{f.stem} --capacity": pack(f, "--capacity", CAPACITY) for f in hard_instances(shared)},
+        **{name: words for name, words, _ in known_instances(shared)},
+        **dict(generated_instances(scratch)),
+    }
+
+
+def capacity_part(command: Path, shared: Path, scratch: Path) -> str:
+    def seconds(file: Path, *flags: object) -> float:
+        return run(command, *pack(file, "--capacity", CAPACITY, *flags)).cpu_seconds
+
     times: dict[str, list[float]] = {}
-    for file in files:
+    for file in hard_instances(shared):
         buffers = read_buffers(file)
-        ours = [pack(command, file, "--capacity", CAPACITY)]
+        row = times[file.name[0]] = [supermalloc_seconds(buffers), seconds(file)]
         for seed in range(1, SEEDS + 1):
             other = write_buffers(scratch / "disguised.csv", disguised(buffers, seed))
-            ours.append(pack(command, other, "--capacity", CAPACITY, "--seed", seed))
-        times[file.name[0]] = [supermalloc_seconds(buffers), *(run.cpu_seconds for run in ours)]
+            row.append(seconds(other, "--seed", seed))
     times["All"] = [sum(column) for column in zip(*times.values(), strict=True)]
     rows = (
         (name, *(f"{s * 1e3:.1f}" for s in (theirs, ours, max(others))), f"{theirs / ours:.0f}×")
         for name, (theirs, ours, *others) in times.items()
     )
-    return [
+    return (
         f"MiniMalloc's instances at `--capacity {CAPACITY}`, in CPU time. xla-lite is the whole"
         " command, on one thread. SuperMalloc (omnimalloc"
         f" {importlib.metadata.version('omnimalloc')}) is the solver call alone, with a thread for"
         " each of its three orders, stopped as soon as it fits. Disguised is the slowest of"
-        f" {SEEDS} runs with other seeds, shuffled rows and, in half of them, time reversed.",
-        *table(("Instance", "SuperMalloc, ms", "xla-lite, ms", "Disguised, ms", "Faster by"), rows),
-    ]
+        f" {SEEDS} runs with other seeds, shuffled rows and, in half of them, time reversed.\n\n"
+        + table(("Instance", "SuperMalloc, ms", "xla-lite, ms", "Disguised, ms", "Faster by"), rows)
+    )
 
 
-def height_rows(command: Path, folder: Path) -> Iterable[Sequence[object]]:
-    with (folder / "RESULTS.tsv").open() as results:
-        instances = list(csv.DictReader(results, delimiter="\t"))
-    for known in instances:
-        file, load = folder / known["instance"], int(known["max_load"])
-        is_open = file.parent.name == "minimalloc" and int(known["best_measured"]) > load
-        for flags in [(), ("--timeout", LONG_SEARCH_SECONDS)][: 1 + is_open]:
-            run = pack(command, file, *flags)
-            heights = (known["greedy_best_fit"], known["idealloc"], known["best_measured"])
-            yield (
-                "`" + " ".join(map(str, (file.stem, *flags))) + "`",
-                f"{int(known['buffers']):,}",
-                *(percent_over(int(height), load) for height in (*heights, run.height)),
-                f"{run.height:,}",
-                f"{run.cpu_seconds:.3f}",
-            )
-
-
-def scale_rows(command: Path, scratch: Path) -> Iterable[Sequence[object]]:
-    for count in (10_000, 100_000, 1_000_000):
-        file = write_buffers(scratch / "training.csv", training_like(count))
-        run = pack(command, file, "--output", scratch / "offsets.csv")
-        over = percent_over(run.height, run.floor)
-        mib = peak_mib(command, "pack", file, "--output", scratch / "offsets.csv")
-        yield f"{count:,}", over, f"{run.cpu_seconds:.2f}", f"{mib:.0f}"
-
-
-def section(command: Path, shared: Path) -> str:
-    """The Markdown section for the benchmark page."""
-    folder = shared / "packing"
-    hard = sorted(folder.glob("minimalloc/*.csv"))
-    if not hard:
-        raise FileNotFoundError(f"no packing/minimalloc in {shared}")
-    peers = ("Best fit", "idealloc", "Best known")
-    with tempfile.TemporaryDirectory() as scratch:
-        return "\n".join(
+def height_part(command: Path, shared: Path) -> str:
+    rows = []
+    for name, words, known in known_instances(shared):
+        done = run(command, *words)
+        height = done.report["height"]
+        heights = (known["greedy_best_fit"], known["idealloc"], known["best_measured"], height)
+        rows.append(
             [
-                "## Packing",
-                "",
-                *capacity_part(command, hard, Path(scratch)),
-                "Heights over the max load, with no capacity given. The peers' heights are those"
-                " recorded with the instances.",
-                *table(
-                    ("Instance", "Buffers", *peers, "xla-lite", "Height", "CPU s"),
-                    height_rows(command, folder),
-                ),
-                "Generated training-like lifetimes, reading and writing the CSV included.",
-                *table(
-                    ("Buffers", "Over the max load", "CPU s", "Peak MiB"),
-                    scale_rows(command, Path(scratch)),
-                ),
+                f"`{name}`",
+                f"{int(known['buffers']):,}",
+                *(percent_over(int(each), int(known["max_load"])) for each in heights),
+                f"{height:,}",
+                f"{done.cpu_seconds:.3f}",
             ]
         )
+    peers = ("Best fit", "idealloc", "Best known")
+    return (
+        "Heights over the max load, with no capacity given. The peers' heights are those"
+        " recorded with the instances.\n\n"
+        + table(("Instance", "Buffers", *peers, "xla-lite", "Height", "CPU s"), rows)
+    )
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Time the packer beside SuperMalloc.")
-    parser.add_argument("command", type=Path)
-    parser.add_argument("shared", type=Path)
-    arguments = parser.parse_args()
-    print(section(arguments.command.resolve(), arguments.shared))
+def scale_part(command: Path, scratch: Path) -> str:
+    rows = []
+    for name, words in generated_instances(scratch):
+        done = run(command, *words)
+        over = percent_over(done.report["height"], done.report["floor"])
+        rows.append([name, over, f"{done.cpu_seconds:.2f}", f"{peak_mib(command, *words):.0f}"])
+    header = ("Buffers", "Over the max load", "CPU s", "Peak MiB")
+    text = "Generated training-like lifetimes, reading and writing the CSV included.\n\n"
+    return text + table(header, rows)
+
+
+def section(command: Path, shared: Path, scratch: Path) -> str:
+    parts = [
+        capacity_part(command, shared, scratch),
+        height_part(command, shared),
+        scale_part(command, scratch),
+    ]
+    return "## Packing\n\n" + "\n".join(parts)

@@ -4,10 +4,15 @@ import argparse
 import os
 import re
 import tempfile
+from collections.abc import Callable
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 from . import interfaces, jax_pass, packing, parsing, planning, scale
+from .measure import parse_arguments
+
+ROOT = Path(__file__).resolve().parents[2]
 
 
 def heading() -> str:
@@ -22,28 +27,36 @@ def heading() -> str:
     )
 
 
-def page(binaries: Path, shared: Path, scratch: Path) -> str:
-    command = binaries / "tools/xla-lite"
-    models = planning.measure_all(command, shared, scratch)
-    sections = [
-        heading(),
-        planning.assignment(command, models),
-        planning.scheduling(models),
-        scale.section(command, scratch),
-        interfaces.section(command, binaries / "tools/bench", models, scratch),
-        parsing.section(command, shared),
-        packing.section(command, shared),
-        jax_pass.section(command, shared),
-    ]
-    return "\n".join(sections)
+def main(scratch: Path) -> None:
+    @cache
+    def models() -> list[planning.Model]:
+        return planning.measure_all(command, shared, scratch)
+
+    sections: dict[str, Callable[[], str]] = {
+        "assignment": lambda: planning.assignment(command, models()),
+        "scheduling": lambda: planning.scheduling(command, shared, models(), scratch),
+        "scale": lambda: scale.section(command, shared, scratch),
+        "features": lambda: interfaces.section(command, programs, shared, models()),
+        "parsing": lambda: parsing.section(command, shared, scratch),
+        "packing": lambda: packing.section(command, shared, scratch),
+        "python": lambda: interfaces.overhead(command, shared, scratch),
+        "pass": lambda: jax_pass.section(shared),
+    }
+    parser = argparse.ArgumentParser(
+        "tools/bench/run", description="Rewrites the page, or prints the sections that are named."
+    )
+    parser.add_argument("--binaries", type=Path, default=ROOT / "bazel-bin")
+    arguments = parse_arguments(parser, sections)
+    shared: Path = arguments.shared
+    command: Path = arguments.binaries / "tools/xla-lite"
+    programs: Path = arguments.binaries / "tools/bench"
+    for name in arguments.sections:
+        print(sections[name](), flush=True)
+    if not arguments.sections:
+        page = "\n".join([heading(), *(section() for section in sections.values())])
+        (ROOT / "docs/benchmarks.md").write_text(page)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binaries", type=Path, help="bazel-bin")
-    parser.add_argument("shared", type=Path)
-    parser.add_argument("output", type=Path)
-    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        text = page(options.binaries.resolve(), options.shared.resolve(), Path(folder))
-    options.output.write_text(text)
+        main(Path(folder))

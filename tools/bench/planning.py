@@ -1,18 +1,18 @@
 """Assignment and scheduling beside XLA's own. Needs gdb and a jaxlib with symbols."""
 
-import csv
 import importlib
 import re
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean
 from typing import Any
 
-from .measure import RUNS, ms, peak_mib, run, table, unpack
+from .measure import RUNS, Rows, ms, peak_mib, read_table, run, table, unpack, with_averages
 
 XLA_RUNS = 2
+# The corpus's whole training and inference steps; its other programs show one feature each.
+STEP = re.compile(r".*_(train|decode)|gpt2_.*")
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,30 @@ class Model:
     minimize: float
     kept: dict[str, Any]
     minimized: dict[str, Any]
+
+
+def timed_models(shared: Path) -> list[dict[str, str]]:
+    return [r for r in read_table(shared / "corpus/baseline.tsv") if r["xla_assign_ms"] != "-"]
+
+
+def gpu_steps(shared: Path) -> list[str]:
+    rows = read_table(shared / "corpus/baseline.tsv")
+    return [row["name"] for row in rows if row["set"] == "gpu" and STEP.fullmatch(row["name"])]
+
+
+def analysis(file: Path, schedule: str) -> list[object]:
+    return ["analyze", file, "--json", "--timings", f"--schedule={schedule}"]
+
+
+def assignment_rows(shared: Path, scratch: Path) -> Rows:
+    names = [f"cpu/{row['name']}" for row in timed_models(shared)]
+    return {name: analysis(unpack(shared, name, scratch), "keep") for name in names}
+
+
+def scheduling_rows(shared: Path, scratch: Path) -> Rows:
+    names = [f"cpu/{row['name']}" for row in timed_models(shared)]
+    names += [f"gpu/{name}" for name in gpu_steps(shared)]
+    return {name: analysis(unpack(shared, name, scratch), "minimize") for name in names}
 
 
 def time_xla(shared: Path, name: str, scratch: Path) -> tuple[float, float]:
@@ -52,8 +76,8 @@ def measure(command: Path, shared: Path, row: dict[str, str], scratch: Path) -> 
     file = unpack(shared, f"cpu/{name}", scratch)
     xla = [time_xla(shared, name, scratch) for _ in range(XLA_RUNS)]
     kept, minimized = (
-        [run(command, "analyze", file, "--json", "--timings", flag).report for _ in range(RUNS)]
-        for flag in ("--schedule=keep", "--schedule=minimize")
+        [run(command, *analysis(file, schedule)).report for _ in range(RUNS)]
+        for schedule in ("keep", "minimize")
     )
     return Model(
         name=name,
@@ -66,16 +90,6 @@ def measure(command: Path, shared: Path, row: dict[str, str], scratch: Path) -> 
         kept=kept[0],
         minimized=minimized[0],
     )
-
-
-def with_means(rows: list[tuple[list[str], list[float]]], digits: list[int]) -> list[list[str]]:
-    """Each row's cells and ratios, and last the geometric mean of each ratio."""
-    means = [geometric_mean(column) for column in zip(*(r for _, r in rows), strict=True)]
-    last = ["**Geometric mean**", *[""] * (len(rows[0][0]) - 1)]
-    return [
-        [*cells, *(f"{ratio:.{n}f}×" for ratio, n in zip(ratios, digits, strict=True))]
-        for cells, ratios in [*rows, (last, means)]
-    ]
 
 
 def assignment(command: Path, models: list[Model]) -> str:
@@ -98,14 +112,14 @@ def assignment(command: Path, models: list[Model]) -> str:
         "In XLA's order. XLA is the CPU time of `CreateBufferAssignment` inside a real compile,"
         f" best of {XLA_RUNS}. xla-lite is `timings.assign`, wall time in a fresh process, best"
         f" of {RUNS}.\n\n"
-        + table([*header, "Temp / XLA's", "Temp / floor"], with_means(rows, [1, 4, 4]))
+        + table([*header, "Temp / XLA's", "Temp / floor"], with_averages(rows, [1, 4, 4]))
         + f"\nAll of `analyze` on uncompressed `{largest.name}`, with reading, both plans verified"
         f" and the findings, takes {ms(whole)} ms, {whole / largest.xla_assign:.0%} of XLA's"
         f" assignment alone, and {peak_mib(command, 'analyze', largest.file):.0f} MiB.\n"
     )
 
 
-def scheduling(models: list[Model]) -> str:
+def cpu_scheduling(models: list[Model]) -> str:
     rows = []
     for m in models:
         temp, xla_seconds = m.minimized["bytes"]["temp"], m.xla_schedule + m.xla_assign
@@ -119,18 +133,43 @@ def scheduling(models: list[Model]) -> str:
         rows.append((cells, ratios))
     header = ["Module", "Temp, MB", "XLA, ms", "xla-lite, ms", "Faster by"]
     return (
-        "## Scheduling\n\n"
-        "`--schedule=minimize`. Times are those of scheduling and assigning together, measured"
+        "### CPU\n\n"
+        "Times are those of scheduling and assigning together, measured"
         " as above. XLA's best is the lower temp of its default and its memory-optimized CPU"
-        " scheduler, and the floor is `floor.any_order`.\n\n"
+        " scheduler.\n\n"
         + table(
             [*header, "Below XLA's default", "Below XLA's best", "Temp / floor"],
-            with_means(rows, [1, 2, 3, 3]),
+            with_averages(rows, [1, 2, 3, 3]),
         )
     )
 
 
+def gpu_scheduling(command: Path, shared: Path, scratch: Path) -> str:
+    rows = []
+    for name in gpu_steps(shared):
+        report = run(command, *analysis(unpack(shared, f"gpu/{name}", scratch), "minimize")).report
+        ours, theirs = report["device"]["temp"], report["xla"]["device"]["temp"]
+        cells = [f"`{name}`", f"{theirs / 1e6:,.2f}", f"{ours / 1e6:,.2f}"]
+        rows.append((cells, [theirs / ours, ours / report["floor"]["any_order"]]))
+    return (
+        "### GPU\n\n"
+        "Training and inference steps, compiled for an H100 with autotuning off. XLA's temp is"
+        " that of the plan in the dump. Only device memory counts.\n\n"
+        + table(
+            ["Module", "XLA's temp, MB", "Our temp, MB", "Below XLA's", "Temp / floor"],
+            with_averages(rows, [3, 3]),
+        )
+    )
+
+
+def scheduling(command: Path, shared: Path, models: list[Model], scratch: Path) -> str:
+    return (
+        "## Scheduling\n\n"
+        "`--schedule=minimize`; the floor is `floor.any_order`. The median is the saving to expect,"
+        " since a few large ratios can carry a mean.\n\n"
+        f"{cpu_scheduling(models)}\n{gpu_scheduling(command, shared, scratch)}"
+    )
+
+
 def measure_all(command: Path, shared: Path, scratch: Path) -> list[Model]:
-    with (shared / "corpus/baseline.tsv").open() as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
-    return [measure(command, shared, r, scratch) for r in rows if r["xla_assign_ms"] != "-"]
+    return [measure(command, shared, row, scratch) for row in timed_models(shared)]
