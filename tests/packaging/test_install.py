@@ -9,7 +9,9 @@ import re
 import shutil
 import subprocess
 import sys
+import warnings
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -100,6 +102,17 @@ def check_cmake_project(call, project, *flags):
     call(project / "build/compiler")
 
 
+def check_skips(results):
+    """A skip for want of ../shared becomes a warning of the outer run, and any other fails."""
+    cases = list(ElementTree.parse(results).iter("testcase"))
+    assert cases
+    for case in cases:
+        for skip in case.iter("skipped"):
+            skipped = f"{case.get('name')} was skipped: {skip.get('message')}"
+            assert skip.get("message") == "needs ../shared", skipped
+            warnings.warn(skipped, stacklevel=1)
+
+
 def test_system_package(call, clone, project):
     call("bash", "-ec", sample("cpack"), cwd=clone)
     (deb,) = clone.glob("build/xla-lite_*.deb")
@@ -136,7 +149,9 @@ def test_wheel(call, clone, venv):
     shutil.rmtree(clone)
     check_command(call, venv / "xla-lite")
     call(venv / "python", "-c", "import xla_lite.jax")
-    call(venv / "pytest", "-p", "no:cacheprovider", ROOT / "tests/python")
+    results = venv.parent / "results.xml"
+    call(venv / "pytest", "-p", "no:cacheprovider", "--junitxml", results, ROOT / "tests/python")
+    check_skips(results)
 
 
 def test_pip_from_git(call, url, venv):
