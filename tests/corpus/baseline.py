@@ -1,24 +1,29 @@
-"""The corpus's table of XLA's own figures."""
+"""Where the real dumps lie, and XLA's own figures for them.
+
+A few small dumps of the corpus are committed, so that their checks run without ../shared too.
+"""
 
 import csv
 from pathlib import Path
 
-TABLE = Path(__file__).resolve().parents[3] / "shared/corpus/baseline.tsv"
+ROOT = Path(__file__).resolve().parents[2]
+SHARED = ROOT.parent / "shared"
+CORPORA = (ROOT / "tests/data/corpus", SHARED / "corpus")
 
 
 def rows():
     """By "set/name", with the figures as numbers; a missing one is left out."""
-    if not TABLE.is_file():
-        return {}
-    with TABLE.open() as file:
-        return {
-            f"{row['set']}/{row['name']}": {k: int(v) for k, v in row.items() if v.isdigit()}
-            for row in csv.DictReader(file, delimiter="\t")
-        }
+    tables = [table for corpus in CORPORA for table in corpus.glob("baseline.tsv")]
+    return {
+        f"{row['set']}/{row['name']}": {k: int(v) for k, v in row.items() if v.isdigit()}
+        for table in tables
+        for row in csv.DictReader(table.read_text().splitlines(), delimiter="\t")
+    }
 
 
 def dumps(*sets):
-    return sorted(f"{s}/{path.name}" for s in sets for path in TABLE.parent.glob(f"{s}/*"))
+    paths = (path for corpus in CORPORA for s in sets for path in corpus.glob(f"{s}/*"))
+    return sorted({f"{path.parent.name}/{path.name}" for path in paths})
 
 
 def allowance(temp):

@@ -2,28 +2,32 @@
 
 import importlib
 import sys
-from pathlib import Path
 
 import pytest
+from baseline import CORPORA, SHARED
 
-SHARED = Path(__file__).resolve().parents[3] / "shared"
+
+def skip_without_shared():
+    if not (SHARED / "corpus").is_dir():
+        pytest.skip("needs ../shared")
 
 
 @pytest.fixture(scope="session")
 def shared():
     """The folder of test sets beside the checkout."""
-    if not (SHARED / "corpus").is_dir():
-        pytest.skip("needs ../shared")
+    skip_without_shared()
     return SHARED
 
 
 @pytest.fixture(scope="session")
-def dump(shared):
+def dump():
     """dump("cpu/add_gemm") is that module's optimized proto; a suffix picks another file."""
 
     def find(name, suffix="after_optimizations.hlo.pb.gz"):
-        (path,) = (shared / "corpus" / name).glob(f"*{suffix}")
-        return path
+        paths = [path for corpus in CORPORA for path in corpus.glob(f"{name}/*{suffix}")]
+        if not paths:
+            skip_without_shared()
+        return paths[0]
 
     return find
 

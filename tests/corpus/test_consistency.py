@@ -1,10 +1,8 @@
 """The figures of every real dump agree with each other, and between flags."""
 
-from pathlib import Path
-
 import pytest
+from baseline import SHARED
 
-SHARED = Path(__file__).resolve().parents[3] / "shared"
 PATTERNS = (
     "corpus/*/*/*after_optimizations.hlo.pb.gz",
     "causes/*/*.hlo.pb.gz",

@@ -41,7 +41,7 @@ def test_order_is_safe_and_small(name, keeps_schedule, dump, run, analyze, refer
         assert temp <= row["prototype_peak"] * (1.05 if name.endswith("/gpt2_donation") else 1.01)
 
 
-def test_timed_models_on_average(dump, analyze):
+def test_timed_models_on_average(shared, dump, analyze):
     timed = {name: row for name, row in BASELINE.items() if "xla_assign_ms" in row}
     reports = {name: analyze(dump(name), "--schedule=minimize") for name in timed}
     temps = {name: report["bytes"]["temp"] for name, report in reports.items()}
