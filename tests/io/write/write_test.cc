@@ -9,7 +9,6 @@
 #include "xla_lite/io/load.h"
 #include "xla_lite/io/write/module_writer.h"
 #include "xla_lite/io/write/plan_writer.h"
-#include "xla_lite/xla_pass/predict.h"
 #include "xla_lite/xla_pass/reschedule.h"
 
 namespace xla_lite {
@@ -130,18 +129,21 @@ TEST(Write, ADamagedAssignmentIsRefused) {
               HasSubstr("out of range"));
 }
 
-int64_t PredictedTemp(const std::string& module) {
-  return PredictXlaTemp(MakePlan(ParseProgram(module).value(),
-                                 {.target = {.backend = Backend::kCpu}})
-                            .value());
+// Not the pass's own prediction, which would agree with any order it chose.
+int64_t PeakTemp(const std::string& module) {
+  return MakePlan(ParseProgram(module).value(),
+                  {.target = {.backend = Backend::kCpu}})
+      .value()
+      .floor()
+      .this_order;
 }
 
 TEST(XlaPass, ImprovesAnOrderOnce) {
   const std::string given = ToModule(kWasteful).SerializeAsString();
   const std::string better =
       RescheduleForXla(given, {Backend::kCpu}).value().value_or(given);
-  EXPECT_GE(PredictedTemp(given), 2 * 4096);
-  EXPECT_LE(PredictedTemp(better), 4096 + 2 * 64);
+  EXPECT_GE(PeakTemp(given), 2 * 4096);
+  EXPECT_LE(PeakTemp(better), 4096 + 2 * 64);
   EXPECT_EQ(RescheduleForXla(better, {Backend::kCpu}).value(), std::nullopt);
   EXPECT_FALSE(RescheduleForXla(kWasteful, {}).ok());
 }
