@@ -12,6 +12,10 @@ MIB = 1 << 20
 Call = Callable[..., Any]
 
 
+def advises_donating(report: Any) -> bool:
+    return any("Donating" in str(finding) for finding in report["findings"])
+
+
 @pytest.fixture
 def sizes(analyze: Call, run: Call, tmp_path: Path) -> Call:
     """sizes(text) is the report's bytes, which a plan written and read twice must keep."""
@@ -23,9 +27,7 @@ def sizes(analyze: Call, run: Call, tmp_path: Path) -> Call:
         assert analyze(first, "--output", second, "--plan=ours")["bytes"] == report["bytes"]
         assert analyze(second)["bytes"] == report["bytes"]
         run("verify", second)
-        assert not [
-            f for f in report["findings"] if "buffer_donor" in text and "Donating" in str(f)
-        ]
+        assert "buffer_donor" not in text or not advises_donating(report)
         return report["bytes"]
 
     return call
@@ -58,6 +60,11 @@ def test_donors_pair_by_size_and_leave_aliases_alone(sizes: Call) -> None:
       ROOT r = tuple(negate(a), s32[256] convert(t#0), negate(t#2))
     }"""
     assert sizes(text)["aliased"] == 2048
+
+
+def test_without_the_donor_donating_is_advised(analyze: Call) -> None:
+    text = (CASES / "buffer_donor.hlo").read_text().replace(", buffer_donor={ (0, {}) }", "")
+    assert advises_donating(analyze("-", input=text))
 
 
 def test_a_donor_must_be_a_parameter(run: Call) -> None:

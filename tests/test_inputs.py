@@ -21,8 +21,8 @@ def test_text_and_proto_of_a_recent_release_agree(folder, analyze, run):
     assert from_text["xla"]["bytes"] == from_proto["xla"]["bytes"]
     run("verify", text)
     run("verify", proto)
-    for before in folder.glob("*before_optimizations*"):
-        assert analyze(before)["estimate"]
+    unoptimized = folder.glob("*before_optimizations*")
+    assert [analyze(before)["estimate"] for before in unoptimized] == [True, True]
 
 
 def test_text_and_proto_agree_on_transfers_and_compact_tuple_access(analyze):

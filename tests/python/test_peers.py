@@ -34,10 +34,13 @@ def test_the_pass_never_costs_memory(jax, monkeypatch):
     bench = importlib.import_module("tools.bench.jax_pass")
     # The default order of later releases leaves less to save.
     least_saving = 0.15 if jax.__version__ == "0.10.2" else 0.10
-    for name, program in bench.programs(SHARED).items():
+    programs = bench.programs(SHARED)
+    must_save = {"gpt12_train", "resnet50_train", "unet_train"}
+    assert must_save <= programs.keys()
+    for name, program in programs.items():
         if name == "gpt96_train":  # It compiles slowly; the benchmark has it.
             continue
         plain, small = bench.compile_both(bench.lower(name, program)[0])
         assert small.temp <= plain.temp and small.total <= plain.total, name
-        if name in ("gpt12_train", "resnet50_train", "unet_train"):
+        if name in must_save:
             assert small.temp <= plain.temp * (1 - least_saving), name

@@ -86,9 +86,14 @@ def test_search_and_sort(show):
     page.locator("#search").fill("TANH f32[8192")
     assert column(page, 1) and all("tanh" in row for row in column(page, 7))
     assert picture(page) != undimmed
+
+    def starts():
+        return [int(life.split("\N{EN DASH}")[0]) for life in column(page, 3)]
+
+    page.locator("#search").fill("")
+    unsorted = starts()
     page.get_by_role("button", name="Live").click()
-    starts = [int(life.split("\N{EN DASH}")[0]) for life in column(page, 3)]
-    assert starts == sorted(starts)
+    assert starts() == sorted(unsorted) != unsorted
     page.locator("#search").fill("no such buffer")
     assert column(page, 1) == []
 

@@ -56,7 +56,7 @@ class CommandLine : public testing::Test {
 TEST_F(CommandLine, HelpHasExamples) {
   EXPECT_THAT(Expect(0, {"--help"}), HasSubstr("Exit status"));
   for (const std::string name :
-       {"analyze", "liveness", "verify", "explain", "diff"}) {
+       {"analyze", "liveness", "verify", "explain", "diff", "pack"}) {
     EXPECT_THAT(Expect(0, {name, "--help"}),
                 HasSubstr("Examples:\n  xla-lite " + name));
   }
@@ -75,6 +75,8 @@ TEST_F(CommandLine, BadUsageIsOneLine) {
       {{"analyze", kScan, "--budget", "lots"}, "not a size"},
       {{"analyze", kScan, "--budget", ""}, "--budget"},
       {{"analyze", kScan, "--threads=-1"}, "--threads"},
+      {{"analyze", kScan, "--effort=0"}, "--effort must be from 1 to 10000"},
+      {{"analyze", kScan, "--module=1"}, "--module chooses within a folder"},
       {{"analyze", kScan, "--html", kScan}, "is the input"},
       {{"analyze", kScan, "--html", folder_ / "no/page"}, "cannot write"},
       {{"analyze", kScan, "--html"}, "--html: a value must follow"},
@@ -108,6 +110,11 @@ TEST_F(CommandLine, JudgesThePlanThatWillRun) {
               HasSubstr("OVER BUDGET: 1 B above"));
   EXPECT_THAT(Expect(0, {"analyze", kScan, "--plan=ours"}),
               HasSubstr("under our plan"));
+}
+
+TEST_F(CommandLine, TheLastValueOfAFlagCountsAndIsDecimal) {
+  // In octal it would be 174, which is no power of two.
+  Expect(0, {"analyze", kScan, "--alignment=3", "--alignment=0256"});
 }
 
 TEST_F(CommandLine, ReadsItsOwnOutput) {
