@@ -50,7 +50,7 @@ absl::StatusOr<Exercised> Exercise(std::string input, Form form) {
   const absl::StatusOr<Program> program = Read(std::move(input), form);
   if (!program.ok()) return Refused(program.status());
   if (program->assignment) {
-    const absl::Status adopted = AdoptPlan(*program).status();
+    absl::Status adopted = AdoptPlan(*program).status();
     if (absl::IsInternal(adopted)) return adopted;
   }
   const absl::StatusOr<Plan> plan = MakePlan(*program, options);

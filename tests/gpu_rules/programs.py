@@ -28,7 +28,9 @@ def rows_of(x, n):
 
 def add_to_row(x, y):
     row = jnp.argmax(y[:, 0])
-    return lax.dynamic_update_slice(x, lax.dynamic_slice(x, (row, 0), (1, len(x))) + y[:1], (row, 0))
+    return lax.dynamic_update_slice(
+        x, lax.dynamic_slice(x, (row, 0), (1, len(x))) + y[:1], (row, 0)
+    )
 
 
 def halves_together(x, y):
@@ -106,7 +108,9 @@ def compile_program(seed, devices, folder):
     mesh = Mesh(np.array(devices[: DEVICES if is_sharded else 1]), ("d",))
     spec = PartitionSpec("d")
     if is_sharded:
-        function = jax.shard_map(function, mesh=mesh, in_specs=spec, out_specs=spec, check_vma=False)
+        function = jax.shard_map(
+            function, mesh=mesh, in_specs=spec, out_specs=spec, check_vma=False
+        )
 
     def program(*arrays):
         return function(*arrays)
