@@ -1,10 +1,11 @@
 #include "xla_lite/analysis/memory_profile.h"
 
 #include <algorithm>
-#include <numeric>
 #include <tuple>
+#include <utility>
 
 #include "absl/container/btree_map.h"
+#include "xla_lite/analysis/live_bytes.h"
 
 namespace xla_lite {
 
@@ -66,7 +67,7 @@ void MemoryProfile::HoldInTurn(absl::Span<const ValueId> values) {
 
 MemoryProfile::Peak MemoryProfile::PeakOf(Color color) const {
   const Slot slots = analysis_.timeline.end();
-  std::vector<int64_t> load(slots + 2);
+  LiveBytes live(slots);
   Peak peak;
   for (ValueId value : holds_.ids()) {
     const Slice& slice = SliceOf(value);
@@ -74,11 +75,10 @@ MemoryProfile::Peak MemoryProfile::PeakOf(Color color) const {
         assignment_.allocations[slice.allocation].color != color) {
       continue;
     }
-    load[holds_[value].begin] += slice.size;
-    load[holds_[value].end] -= slice.size;
+    live.Add(holds_[value].begin, holds_[value].end, slice.size);
     peak.values.push_back(value);
   }
-  std::partial_sum(load.begin(), load.end(), load.begin());
+  const std::vector<int64_t> load = std::move(live).BySlot();
   const auto highest = std::max_element(load.begin(), load.begin() + slots);
   peak.slot = static_cast<Slot>(highest - load.begin());
   peak.bytes = *highest;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <iterator>
-#include <numeric>
+#include <utility>
 #include <vector>
+
+#include "xla_lite/analysis/live_bytes.h"
 
 namespace xla_lite {
 namespace {
@@ -29,12 +31,11 @@ template <typename Predicate>
 std::vector<int64_t> Loads(const Buffers& buffers, const Lifetimes& lifetimes,
                            absl::Span<const Handover> handovers, Slot end,
                            const Predicate& counts) {
-  std::vector<int64_t> change(end + 2);
+  LiveBytes live(end);
   for (BufferId id : buffers.ids()) {
     if (!counts(buffers[id])) continue;
     for (const pack::Interval& interval : lifetimes[id]) {
-      change[interval.lower] += buffers[id].size;
-      change[interval.upper] -= buffers[id].size;
+      live.Add(interval.lower, interval.upper, buffers[id].size);
     }
   }
   std::vector<Handover> at_slot;
@@ -45,13 +46,10 @@ std::vector<int64_t> Loads(const Buffers& buffers, const Lifetimes& lifetimes,
         (i + 1 < handovers.size() && handovers[i + 1].slot == slot)) {
       continue;
     }
-    const int64_t saved = MostSaved(buffers, at_slot);
-    change[slot] -= saved;
-    change[slot + 1] += saved;
+    live.Add(slot, slot + 1, -MostSaved(buffers, at_slot));
     at_slot.clear();
   }
-  std::partial_sum(change.begin(), change.end(), change.begin());
-  return change;
+  return std::move(live).BySlot();
 }
 
 }  // namespace

@@ -3,16 +3,32 @@
 #include <algorithm>
 #include <limits>
 
+#include "xla_lite/analysis/uses.h"
+
 namespace xla_lite {
 
 Reads::Reads(const Analysis& analysis)
     : analysis_(analysis), module_(*analysis.module) {
-  for (InstructionId id : analysis.timeline.instructions) AddReadsOf(id);
+  const Timeline& timeline = analysis.timeline;
+  // The reads inside a callee stand for those of its caller.
+  const Readers readers = FindReaders(analysis, [&](InstructionId id) {
+    const Opcode opcode = module_[id].opcode;
+    return opcode != Opcode::kWhile && opcode != Opcode::kConditional &&
+           opcode != Opcode::kCall;
+  });
+  for (ValueId value : readers.ids()) {
+    for (InstructionId id : readers[value]) {
+      reads_.emplace_back(value, During(timeline.slots[id]));
+    }
+  }
+  for (InstructionId id : timeline.instructions) AddControlFlowReads(id);
   AddRoot(module_.entry);
   std::sort(reads_.begin(), reads_.end());
 }
 
-void Reads::AddReadsOf(InstructionId id) {
+// A loop or a conditional reads its first operand as it begins, and each
+// callee's root as that ends. A loop's state must also outlast its condition.
+void Reads::AddControlFlowReads(InstructionId id) {
   const Instruction& instruction = module_[id];
   const Dataflow& dataflow = analysis_.dataflow;
   if (instruction.opcode == Opcode::kWhile ||
@@ -24,12 +40,6 @@ void Reads::AddReadsOf(InstructionId id) {
     const ComputationId condition = instruction.callees[1];
     Add(dataflow.ValuesOf(module_[condition].parameters[0]),
         Before(analysis_.timeline.spans[condition].end));
-  } else if (instruction.opcode != Opcode::kConditional &&
-             instruction.opcode != Opcode::kCall && ReadsMemory(instruction)) {
-    for (InstructionId operand : instruction.operands) {
-      Add(ValuesRead(dataflow, instruction, operand),
-          During(analysis_.timeline.slots[id]));
-    }
   }
 }
 

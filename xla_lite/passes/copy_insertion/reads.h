@@ -31,7 +31,7 @@ class Reads {
   Moment Entering(const Instruction& caller) const;
 
  private:
-  void AddReadsOf(InstructionId id);
+  void AddControlFlowReads(InstructionId id);
   void Add(absl::Span<const ValueId> values, Moment moment);
   void AddRoot(ComputationId computation);
   Moment FirstAfter(ValueId value, Moment moment) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include "xla_lite/analysis/uses.h"
 #include "xla_lite/ir/async.h"
 
 namespace xla_lite {
@@ -130,20 +131,16 @@ void GraphBuilder::AddOtherOperands(InstructionId conditional) {
 
 // Returns the bytes of the items read.
 int64_t GraphBuilder::AddReads(Node node, InstructionId id) {
-  const Instruction& instruction = module_[id];
-  if (!ReadsMemory(instruction)) return 0;
   int64_t bytes = 0;
-  for (InstructionId operand : instruction.operands) {
-    for (ValueId value : ValuesRead(analysis_.dataflow, instruction, operand)) {
-      const ItemId item = item_of_[value];
-      if (!item.valid() || states_[item].last_reader == node) continue;
-      // A callee may be handed an overwritten value that it never reads.
-      if (latest_in_[analysis_.aliasing.buffer_of[value]] != item) continue;
-      states_[item].last_reader = node;
-      bytes += graph_.items[item].size;
-      AddUse(node, item);
-    }
-  }
+  ForEachValueRead(analysis_, id, [&](ValueId value) {
+    const ItemId item = item_of_[value];
+    if (!item.valid() || states_[item].last_reader == node) return;
+    // A callee may be handed an overwritten value that it never reads.
+    if (latest_in_[analysis_.aliasing.buffer_of[value]] != item) return;
+    states_[item].last_reader = node;
+    bytes += graph_.items[item].size;
+    AddUse(node, item);
+  });
   return bytes;
 }
 

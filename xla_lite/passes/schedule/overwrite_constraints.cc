@@ -2,6 +2,7 @@
 #include <tuple>
 #include <utility>
 
+#include "xla_lite/analysis/uses.h"
 #include "xla_lite/passes/schedule/constraints.h"
 
 namespace xla_lite {
@@ -18,12 +19,17 @@ class OverwriteFinder {
 
   std::vector<Precedence> Run() && {
     const auto& values_of = analysis_.aliasing.values_of;
-    const Groups<BufferId, Access> reads(
-        values_of.size(), [&](const auto& add) { ForEachRead(add); });
+    const Readers readers = FindReaders(analysis_);
     for (BufferId buffer : values_of.ids()) {
       if (values_of[buffer].size() < 2) continue;
-      accesses_.assign(reads[buffer].begin(), reads[buffer].end());
-      for (ValueId value : values_of[buffer]) AddWrites(value);
+      accesses_.clear();
+      for (ValueId value : values_of[buffer]) {
+        for (InstructionId id : readers[value]) {
+          accesses_.push_back({module_[id].parent, analysis_.timeline.slots[id],
+                               false, WriterIn(module_[id].parent, value)});
+        }
+        AddWrites(value);
+      }
       std::sort(accesses_.begin(), accesses_.end());
       for (auto first = accesses_.begin(); first != accesses_.end();) {
         const auto last = std::find_if(first, accesses_.end(), [&](auto& next) {
@@ -51,23 +57,6 @@ class OverwriteFinder {
     int32_t chain = 0;
     Slot next_writer = kNoSlot;
   };
-
-  template <typename Add>
-  void ForEachRead(const Add& add) const {
-    const Aliasing& aliasing = analysis_.aliasing;
-    for (Slot slot = 0; slot < analysis_.timeline.end(); ++slot) {
-      const Instruction& reader = module_[At(slot)];
-      if (!ReadsMemory(reader)) continue;
-      for (InstructionId operand : reader.operands) {
-        for (ValueId value : ValuesRead(analysis_.dataflow, reader, operand)) {
-          const BufferId buffer = aliasing.buffer_of[value];
-          if (aliasing.values_of[buffer].size() < 2) continue;
-          add(buffer, Access{reader.parent, slot, false,
-                             WriterIn(reader.parent, value)});
-        }
-      }
-    }
-  }
 
   // The slot of the instruction of `computation` that writes the value.
   Slot WriterIn(ComputationId computation, ValueId value) const {

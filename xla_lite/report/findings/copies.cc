@@ -4,6 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
+#include "xla_lite/analysis/uses.h"
 #include "xla_lite/report/model/sites.h"
 
 namespace xla_lite {
@@ -78,16 +79,10 @@ class ChainFinder {
 
   void IndexReadersAndLinks() {
     const Dataflow& dataflow = analysis_.dataflow;
-    readers_ = {dataflow.values.size(), [&](const auto& add) {
-                  for (InstructionId id : analysis_.timeline.instructions) {
-                    if (module_[id].info().flow != Flow::kDefine) continue;
-                    const auto results = dataflow.ValuesOf(id);
-                    if (copied_from_[results.back()].valid()) continue;
-                    for (InstructionId operand : module_[id].operands) {
-                      add(dataflow.ValueAt({operand, 0}), id);
-                    }
-                  }
-                }};
+    readers_ = FindReaders(analysis_, [&](InstructionId id) {
+      return module_[id].info().flow == Flow::kDefine &&
+             !copied_from_[dataflow.ValuesOf(id).back()].valid();
+    });
     updaters_.resize(dataflow.values.size());
     loops_.resize(analysis_.aliasing.values_of.size());
     for (const MustAlias& link : analysis_.aliasing.links) {
@@ -208,7 +203,7 @@ class ChainFinder {
   const Module& module_;
   const Analysis& analysis_;
   IdVector<ValueId, ValueId> copied_from_;  // Cleared as chains take copies.
-  Groups<ValueId, InstructionId> readers_;  // Copies aside, in order.
+  Readers readers_;                         // Copies aside, in order.
   IdVector<ValueId, InstructionId> updaters_;
   IdVector<BufferId, InstructionId> loops_;
 };
