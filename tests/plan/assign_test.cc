@@ -154,7 +154,7 @@ TEST(Assigner, KeepsSuchSharingOnlyWhereXlaForcedIt) {
   EXPECT_TRUE(unfinished->not_proved().empty());
 }
 
-TEST(Assigner, TakesOverFromADonatedParameterAndHandsBack) {
+TEST(Assigner, ReusesADonatedParameterUntilItsOutputIsWritten) {
   const Planned plan(R"(, input_output_alias={ {}: (0, {}) }
     main { p = f32[64] parameter(0)
            a = f32[64] negate(p)
@@ -162,7 +162,7 @@ TEST(Assigner, TakesOverFromADonatedParameterAndHandsBack) {
   EXPECT_EQ(plan->bytes().temp, 0);
 }
 
-TEST(Assigner, DropsAHandoverThatWouldTieLoopStateDown) {
+TEST(Assigner, SkipsAnOverwriteThatWouldFillTheHoleInLoopState) {
   // `b` fits in the state's hole, unless `g` is put there to make `next`.
   const Planned plan(R"(
     body {

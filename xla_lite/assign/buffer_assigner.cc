@@ -3,14 +3,14 @@
 #include <utility>
 
 #include "xla_lite/assign/floor.h"
-#include "xla_lite/assign/handovers.h"
+#include "xla_lite/assign/in_place_reuse.h"
 #include "xla_lite/target/memory_space.h"
 
 namespace xla_lite {
 namespace {
 
-// A packing is tried again if it is 1% above the floor, or 0.1% where that is
-// quick. Alignment alone leaves gaps of a kibibyte.
+// A packing is tried again with fewer overwrites if it is 1% above the floor,
+// or 0.1% in a small module. Alignment alone leaves gaps of a kibibyte.
 constexpr int64_t kMaxBuffersForCheapRetry = 300;
 constexpr int64_t kMinGapBytes = 1024;
 
@@ -36,32 +36,26 @@ BufferAssigner::BufferAssigner(const Analysis& analysis, const Target& target,
     : analysis_(analysis), target_(target), buffers_(buffers) {
   const Slot end = analysis.timeline.end();
   Lifetimes lifetimes = FindLifetimes(analysis, buffers);
-  std::vector<Handover> handovers =
-      FindHandovers(analysis, target, buffers, lifetimes);
+  std::vector<InPlaceReuse> reuses =
+      FindInPlaceReuses(analysis, target, buffers, lifetimes);
   Color last_color;
   for (const Buffer& buffer : buffers) {
     if (!buffer.is_temp() || buffer.color == last_color) continue;
     last_color = buffer.color;
     if (const auto [heap, is_new] = heaps_.try_emplace(last_color); is_new) {
       heap->second.floor =
-          FloorOfOrder(buffers, lifetimes, handovers, last_color, end);
+          FloorOfOrder(buffers, lifetimes, reuses, last_color, end);
     }
   }
-  std::erase_if(handovers, [&](const Handover& handover) {
-    const bool has_holes = lifetimes[handover.from].size() > 1 ||
-                           lifetimes[handover.to].size() > 1;
-    has_handovers_across_holes_ |= has_holes;
-    return has_holes && overwriting == Overwriting::kNotAcrossHoles;
-  });
   if (overwriting == Overwriting::kAtPeaks) {
-    handovers = HandoversAtPeaks(buffers, lifetimes, handovers, end);
+    reuses = ReusesAtPeaks(buffers, lifetimes, reuses, end);
   }
-  hosts_ = TakeHandovers(handovers, buffers, lifetimes);
+  representatives_ = Coalesce(reuses, buffers, lifetimes);
   for (auto& [color, heap] : heaps_) {
     const int64_t alignment = target.alignment(color);
     for (BufferId id : buffers.ids()) {
       const Buffer& buffer = buffers[id];
-      if (buffer.color != color || hosts_[id] != id) continue;
+      if (buffer.color != color || representatives_[id] != id) continue;
       if (buffer.is_temp()) {
         heap.items.push_back(id);
         pack::Item& item = heap.problem.items.emplace_back();
@@ -72,7 +66,7 @@ BufferAssigner::BufferAssigner(const Analysis& analysis, const Target& target,
                  !analysis[analysis.aliasing.values_of[id][0]].IsTuple()) {
         pack::Lifetime idle = Complement(lifetimes[id], end);
         if (idle.empty()) continue;
-        heap.spares.push_back(id);
+        heap.idle_outputs.push_back(id);
         heap.problem.spares.push_back({std::move(idle), buffer.size});
       }
     }
@@ -87,18 +81,12 @@ absl::Status BufferAssigner::Pack(pack::Effort effort,
   const bool is_small = std::ssize(buffers_) <= kMaxBuffersForCheapRetry;
   const int64_t tolerance =
       kMinGapBytes + (is_small ? floor / 1000 : floor / 100);
-  for (Overwriting retry :
-       {Overwriting::kNotAcrossHoles, Overwriting::kAtPeaks}) {
-    if (Sum(height_of) - floor <= tolerance) break;
-    if (retry == Overwriting::kNotAcrossHoles && !has_handovers_across_holes_) {
-      continue;
-    }
-    BufferAssigner other(analysis_, target_, buffers_, retry);
-    XLA_LITE_RETURN_IF_ERROR(other.PackHeaps(effort, stop));
-    if (other.Sum(height_of) < Sum(height_of)) {
-      hosts_ = std::move(other.hosts_);
-      heaps_ = std::move(other.heaps_);
-    }
+  if (Sum(height_of) - floor <= tolerance) return absl::OkStatus();
+  BufferAssigner other(analysis_, target_, buffers_, Overwriting::kAtPeaks);
+  XLA_LITE_RETURN_IF_ERROR(other.PackHeaps(effort, stop));
+  if (other.Sum(height_of) < Sum(height_of)) {
+    representatives_ = std::move(other.representatives_);
+    heaps_ = std::move(other.heaps_);
   }
   return absl::OkStatus();
 }
@@ -171,14 +159,15 @@ Assignment BufferAssigner::ToAssignment() const {
             {.size = heap.packing.height, .color = color});
       }
       addresses[heap.items[i]] = {
-          in_heap ? temp : addresses[heap.spares[location.spare]].allocation,
+          in_heap ? temp
+                  : addresses[heap.idle_outputs[location.spare]].allocation,
           location.offset};
     }
   }
   assignment.placements.reserve(analysis_.dataflow.values.size());
   for (const BufferValue& value : analysis_.dataflow.values) {
     const BufferId buffer = analysis_.aliasing.buffer_of[value.id()];
-    const Address& address = addresses[hosts_[buffer]];
+    const Address& address = addresses[representatives_[buffer]];
     assignment.placements.push_back(
         {value.position(),
          {address.allocation, address.offset, buffers_[buffer].size},

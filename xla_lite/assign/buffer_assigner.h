@@ -22,7 +22,7 @@ class BufferAssigner {
   struct Heap {
     pack::Problem problem;
     std::vector<BufferId> items;
-    std::vector<BufferId> spares;
+    std::vector<BufferId> idle_outputs;
     int64_t floor = 0;
     pack::Packing packing;
   };
@@ -43,9 +43,10 @@ class BufferAssigner {
   int64_t DeviceFloor() const;
 
  private:
-  // A chain of overwrites is packed as one, so it may fit nowhere that its
-  // links would: in the hole of a loop's state, or in an idle output.
-  enum class Overwriting : uint8_t { kEverywhere, kNotAcrossHoles, kAtPeaks };
+  // A chain of overwrites is packed as one item, whose lifetime may be too long
+  // for an idle output or for the hole in a loop's state. kAtPeaks keeps only
+  // the overwrites that lower the peak.
+  enum class Overwriting : uint8_t { kEverywhere, kAtPeaks };
 
   BufferAssigner(const Analysis& analysis, const Target& target,
                  const Buffers& buffers, Overwriting overwriting);
@@ -56,9 +57,8 @@ class BufferAssigner {
   const Analysis& analysis_;
   const Target& target_;
   const Buffers& buffers_;
-  IdVector<BufferId, BufferId> hosts_;
+  IdVector<BufferId, BufferId> representatives_;
   std::map<Color, Heap> heaps_;
-  bool has_handovers_across_holes_ = false;
 };
 
 }  // namespace xla_lite

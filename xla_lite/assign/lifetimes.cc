@@ -11,7 +11,7 @@ bool StartsEarlier(const pack::Interval& a, const pack::Interval& b) {
 
 // Joins the sorted intervals that overlap. Those that merely touch stay apart:
 // a value dies at the end of one, and another is born at the start of the next.
-void Coalesce(pack::Lifetime& lifetime) {
+void JoinOverlaps(pack::Lifetime& lifetime) {
   size_t last = 0;
   for (size_t i = 1; i < lifetime.size(); ++i) {
     if (lifetime[i].lower < lifetime[last].upper) {
@@ -42,7 +42,7 @@ Lifetimes FindLifetimes(const Analysis& analysis, const Buffers& buffers) {
     }
     if (lifetime.size() > 1) {
       std::sort(lifetime.begin(), lifetime.end(), StartsEarlier);
-      Coalesce(lifetime);
+      JoinOverlaps(lifetime);
     }
   }
   return lifetimes;

@@ -7,7 +7,7 @@ namespace xla_lite {
 namespace {
 
 // The caller's rule is asked about every result for this many operands.
-constexpr int kMostAskedOperands = 256;
+constexpr int kMaxAskedOperands = 256;
 
 }  // namespace
 
@@ -17,7 +17,7 @@ OverwriteRules::Nodes OverwriteRules::Candidates(InstructionId id,
   const int32_t count = module_[instruction.shape].node_count();
   if (count == 1) return {0};
   Nodes nodes;
-  if (target_.may_overwrite && operand < kMostAskedOperands) {
+  if (target_.may_overwrite && operand < kMaxAskedOperands) {
     for (int32_t node = 0; node < count; ++node) nodes.push_back(node);
   } else if (instruction.info().overwrites == Overwrites::kByBody) {
     return fusions_.OutputsOf(instruction, operand);

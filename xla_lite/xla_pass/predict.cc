@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "xla_lite/assign/handovers.h"
+#include "xla_lite/assign/in_place_reuse.h"
 #include "xla_lite/xla_pass/best_fit.h"
 
 namespace xla_lite {
@@ -26,11 +26,12 @@ class Predictor {
       if (stop.stop_requested()) return 0;
       Buffer& buffer = buffers_[id];
       if (buffer.is_output) {
-        buffer.host = hosts_.Add({buffer.size, buffer.color, {}});
-        MoveIn(id);
-        if (IsEverIdle(hosts_[buffer.host])) idle_hosts_.push_back(buffer.host);
+        buffer.output = outputs_.Add({buffer.size, buffer.color, {}});
+        Occupy(id);
+        if (IsEverIdle(outputs_[buffer.output]))
+          idle_outputs_.push_back(buffer.output);
       } else {
-        FindHost(id);
+        FindOutput(id);
       }
     }
     int64_t temp = table_bytes_;
@@ -41,13 +42,13 @@ class Predictor {
   }
 
  private:
-  using HostId = DenseId<struct HostTag>;
+  using OutputId = DenseId<struct OutputTag>;
 
   // An output's allocation, and the values in it by their last and first slots.
-  struct Host {
+  struct Output {
     int64_t size = 0;
     Color color;
-    std::multimap<std::pair<Slot, Slot>, ValueId> tenants;
+    std::multimap<std::pair<Slot, Slot>, ValueId> values;
   };
 
   struct Buffer {
@@ -56,7 +57,7 @@ class Predictor {
     InstructionId first_definer;
     bool is_output = false;
     bool is_packed = false;  // Whether it is a device array that needs a place.
-    HostId host;
+    OutputId output;
   };
 
   void Describe(BufferId id) {
@@ -107,39 +108,39 @@ class Predictor {
     return order;
   }
 
-  // Tries its operands' hosts, then all from the newest.
-  void FindHost(BufferId id) {
+  // Tries the outputs that hold its operands, then all from the newest.
+  void FindOutput(BufferId id) {
     for (ValueId value : aliasing_.values_of[id]) {
       if (!analysis_[value].IsTopLevel()) continue;
       for (InstructionId operand : analysis_.DefinerOf(value).operands) {
-        const HostId host = buffers_[analysis_.BufferAt({operand})].host;
-        if (host.valid() && TryHost(id, host)) return;
+        const OutputId output = buffers_[analysis_.BufferAt({operand})].output;
+        if (output.valid() && TryOutput(id, output)) return;
       }
     }
-    for (size_t i = idle_hosts_.size(); i-- > 0;) {
-      if (TryHost(id, idle_hosts_[i])) return;
+    for (size_t i = idle_outputs_.size(); i-- > 0;) {
+      if (TryOutput(id, idle_outputs_[i])) return;
     }
   }
 
   // Most donated parameters are live until their outputs overwrite them.
-  bool IsEverIdle(const Host& host) const {
+  bool IsEverIdle(const Output& output) const {
     Slot busy_until = 0;
-    for (const auto& [slots, value] : host.tenants) {
+    for (const auto& [slots, value] : output.values) {
       if (slots.second > busy_until) return true;
       busy_until = slots.first;
     }
     return busy_until < analysis_.timeline.end();
   }
 
-  bool TryHost(BufferId id, HostId host_id) {
-    const Host& host = hosts_[host_id];
-    if (host.color != buffers_[id].color || host.size < buffers_[id].size) {
+  bool TryOutput(BufferId id, OutputId output_id) {
+    const Output& output = outputs_[output_id];
+    if (output.color != buffers_[id].color || output.size < buffers_[id].size) {
       return false;
     }
     for (ValueId value : aliasing_.values_of[id]) {
       const LiveRange& range = analysis_.live_ranges[value];
-      for (auto entry = host.tenants.lower_bound({range.start, kNoSlot});
-           entry != host.tenants.end() && entry->first.second <= range.end;
+      for (auto entry = output.values.lower_bound({range.start, kNoSlot});
+           entry != output.values.end() && entry->first.second <= range.end;
            ++entry) {
         if (!MayOverwrite(value, entry->second) &&
             !MayOverwrite(entry->second, value)) {
@@ -147,15 +148,15 @@ class Predictor {
         }
       }
     }
-    buffers_[id].host = host_id;
-    MoveIn(id);
+    buffers_[id].output = output_id;
+    Occupy(id);
     return true;
   }
 
-  void MoveIn(BufferId id) {
+  void Occupy(BufferId id) {
     for (ValueId value : aliasing_.values_of[id]) {
       const LiveRange& range = analysis_.live_ranges[value];
-      hosts_[buffers_[id].host].tenants.insert(
+      outputs_[buffers_[id].output].values.insert(
           {{range.end, range.start}, value});
     }
   }
@@ -163,12 +164,12 @@ class Predictor {
   void FindOverwrites() {
     const auto buffers = DescribeBuffers(analysis_, plan_.target());
     if (!buffers.ok()) return;
-    const std::vector<Handover> handovers =
-        FindHandovers(analysis_, plan_.target(), *buffers,
-                      FindLifetimes(analysis_, *buffers));
+    const std::vector<InPlaceReuse> reuses =
+        FindInPlaceReuses(analysis_, plan_.target(), *buffers,
+                          FindLifetimes(analysis_, *buffers));
     overwrites_ = {buffers_.size(), [&](const auto& add) {
-                     for (const Handover& handover : handovers) {
-                       if (handover.is_safe) add(handover.to, handover);
+                     for (const InPlaceReuse& reuse : reuses) {
+                       if (reuse.is_safe) add(reuse.to, reuse);
                      }
                    }};
   }
@@ -177,15 +178,14 @@ class Predictor {
     const Slot slot = analysis_.live_ranges[result].start;
     return analysis_.live_ranges[operand].end == slot &&
            absl::c_any_of(overwrites_[aliasing_.buffer_of[result]],
-                          [&](const Handover& handover) {
-                            return handover.slot == slot &&
-                                   handover.from ==
-                                       aliasing_.buffer_of[operand];
+                          [&](const InPlaceReuse& reuse) {
+                            return reuse.slot == slot &&
+                                   reuse.from == aliasing_.buffer_of[operand];
                           });
   }
 
   bool IsInHeap(BufferId id) const {
-    return buffers_[id].is_packed && !buffers_[id].host.valid();
+    return buffers_[id].is_packed && !buffers_[id].output.valid();
   }
 
   // In the heap, only a direct operand is overwritten, and only if neither
@@ -194,8 +194,8 @@ class Predictor {
                          IdVector<BufferId, bool>& is_taken) const {
     if (aliasing_.values_of[id].size() > 1) return {};
     const ValueId value = aliasing_.values_of[id][0];
-    for (const Handover& handover : overwrites_[id]) {
-      const BufferId operand = handover.from;
+    for (const InPlaceReuse& reuse : overwrites_[id]) {
+      const BufferId operand = reuse.from;
       const auto values = aliasing_.values_of[operand];
       if (IsInHeap(operand) && !is_taken[operand] && values.size() == 1 &&
           absl::c_linear_search(analysis_.DefinerOf(value).operands,
@@ -244,9 +244,9 @@ class Predictor {
   const Analysis& analysis_;
   const Aliasing& aliasing_;
   IdVector<BufferId, Buffer> buffers_;
-  IdVector<HostId, Host> hosts_;
-  std::vector<HostId> idle_hosts_;
-  Groups<BufferId, Handover> overwrites_;  // By the result's buffer.
+  IdVector<OutputId, Output> outputs_;
+  std::vector<OutputId> idle_outputs_;
+  Groups<BufferId, InPlaceReuse> overwrites_;  // By the result's buffer.
   int64_t table_bytes_ = 0;  // XLA reuses no tuple table's memory.
 };
 

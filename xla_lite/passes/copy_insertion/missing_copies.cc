@@ -185,37 +185,37 @@ class CopyFinder {
         Continue(chain, results[node], During(analysis_.timeline.slots[id]));
       }
     }
-    const std::vector<ValueId> no_tenants(results.size());
+    const std::vector<ValueId> none_before(results.size());
     for (ComputationId branch : conditional.callees) {
-      SettleRoot(branch, no_tenants,
+      SettleRoot(branch, none_before,
                  [&](int32_t node) -> bool { return is_fresh[node]; });
     }
   }
 
   // Each selected node of a root has an address to itself, which
-  // `tenants[node]` holds when the computation begins, if that is valid.
+  // `previous[node]` holds when the computation begins, if that is valid.
   template <typename Predicate>
-  void SettleRoot(ComputationId computation, absl::Span<const ValueId> tenants,
+  void SettleRoot(ComputationId computation, absl::Span<const ValueId> previous,
                   const Predicate& is_selected) {
     const auto results = flow_.ValuesOf(module_[computation].root);
-    absl::flat_hash_set<ValueId> evicted;
+    absl::flat_hash_set<ValueId> replaced;
     for (size_t node = 0; node < results.size(); ++node) {
-      if (tenants[node].valid() &&
-          chains_.Find(results[node]) != tenants[node]) {
-        evicted.insert(tenants[node]);
+      if (previous[node].valid() &&
+          chains_.Find(results[node]) != previous[node]) {
+        replaced.insert(previous[node]);
       }
     }
     absl::flat_hash_set<ValueId> taken;
     for (int32_t node = 0; node < std::ssize(results); ++node) {
       if (!is_selected(node) || !HasAddress(results[node])) continue;
       const ValueId chain = chains_.Find(results[node]);
-      if (chain == tenants[node]) continue;
+      if (chain == previous[node]) continue;
       if (IsBornIn(chain, computation) && !taken.contains(chain) &&
-          (!tenants[node].valid() || MayEvict(tenants[node], chain))) {
+          (!previous[node].valid() || MayReplace(previous[node], chain))) {
         taken.insert(chain);
       } else {
         copies_.of_roots[computation].push_back(
-            {node, evicted.contains(chain)});
+            {node, replaced.contains(chain)});
       }
     }
   }
@@ -229,16 +229,16 @@ class CopyFinder {
            !reads_.AnyAfter(value, moment, by.parent);
   }
 
-  // Whether `chain` can begin at the address of the chain `tenant`.
-  bool MayEvict(ValueId tenant, ValueId chain) {
+  // Whether `chain` can begin at the address of the chain `previous`.
+  bool MayReplace(ValueId previous, ValueId chain) {
     const Position position = analysis_[chain].position();
     const Moment born = extents_[chain].born;
-    if (extents_[tenant].last != born) return extents_[tenant].last < born;
-    const auto is_tenant = [&](ValueId value) {
-      return chains_.Find(value) == tenant;
+    if (extents_[previous].last != born) return extents_[previous].last < born;
+    const auto is_previous = [&](ValueId value) {
+      return chains_.Find(value) == previous;
     };
     return born == During(analysis_.timeline.slots[position.instruction]) &&
-           rules_.JudgeAll(flow_, position, is_tenant) == Sharing::kShared;
+           rules_.JudgeAll(flow_, position, is_previous) == Sharing::kShared;
   }
 
   bool IsBornIn(ValueId chain, ComputationId computation) const {

@@ -1,4 +1,4 @@
-#include "xla_lite/assign/handovers.h"
+#include "xla_lite/assign/in_place_reuse.h"
 
 #include <algorithm>
 #include <tuple>
@@ -11,17 +11,17 @@
 namespace xla_lite {
 namespace {
 
-class HandoverFinder {
+class ReuseFinder {
  public:
-  HandoverFinder(const Analysis& analysis, const Target& target,
-                 const Buffers& buffers, const Lifetimes& lifetimes)
+  ReuseFinder(const Analysis& analysis, const Target& target,
+              const Buffers& buffers, const Lifetimes& lifetimes)
       : analysis_(analysis),
         module_(*analysis.module),
         buffers_(buffers),
         lifetimes_(lifetimes),
         rules_(module_, target) {}
 
-  std::vector<Handover> Run() && {
+  std::vector<InPlaceReuse> Run() && {
     for (Slot slot = 0; slot < analysis_.timeline.end(); ++slot) {
       const InstructionId id = analysis_.timeline.instructions[slot];
       if (!rules_.MayOverwriteAnything(module_[id])) continue;
@@ -36,12 +36,12 @@ class HandoverFinder {
       }
       SortOffers(id);
       for (const auto& [node, operand, is_safe] : offers_) {
-        handovers_.push_back(
+        reuses_.push_back(
             {analysis_.BufferAt({module_[id].operands[operand], 0}),
              analysis_.BufferAt({id, node}), slot, is_safe});
       }
     }
-    return std::move(handovers_);
+    return std::move(reuses_);
   }
 
  private:
@@ -90,7 +90,7 @@ class HandoverFinder {
   // Finds the results that may take the one buffer that `holders` hold.
   void Offer(InstructionId id, Slot slot, absl::Span<const Holder> holders) {
     const auto [from, operand] = holders.front();
-    // An operand that is updated in place is spoken for.
+    // A result already holds the buffer if it updates the operand in place.
     if (operand == kResult || buffers_[from].size == 0 ||
         analysis_.BufferAt({module_[id].operands[operand], 0}) != from) {
       return;
@@ -120,124 +120,115 @@ class HandoverFinder {
   const Buffers& buffers_;
   const Lifetimes& lifetimes_;
   OverwriteRules rules_;
-  std::vector<Handover> handovers_;
+  std::vector<InPlaceReuse> reuses_;
   // Of the current instruction.
   std::vector<Holder> dying_;
-  // Result node, operand and Handover::is_safe.
+  // Result node, operand and InPlaceReuse::is_safe.
   std::vector<std::tuple<int32_t, int, bool>> offers_;
 };
 
-class Hosts {
+// Merges buffers into sets that share one address.
+class Coalescer {
  public:
-  Hosts(absl::Span<const Handover> handovers, const Buffers& buffers,
-        Lifetimes& lifetimes)
-      : buffers_(buffers), lifetimes_(lifetimes), hosts_(buffers.size()) {
-    for (BufferId id : hosts_.ids()) hosts_[id] = id;
-    for (const Handover& handover : handovers) {
-      auto& offers = offers_to_[{handover.to, handover.slot}];
-      offers = {offers.empty() ? &handover : offers.data(), offers.size() + 1};
+  Coalescer(absl::Span<const InPlaceReuse> reuses, const Buffers& buffers,
+            Lifetimes& lifetimes)
+      : buffers_(buffers),
+        lifetimes_(lifetimes),
+        representatives_(buffers.size()) {
+    for (BufferId id : representatives_.ids()) representatives_[id] = id;
+    for (const InPlaceReuse& reuse : reuses) {
+      auto& offers = offers_to_[{reuse.to, reuse.slot}];
+      offers = {offers.empty() ? &reuse : offers.data(), offers.size() + 1};
     }
   }
 
-  bool IsInOutput(BufferId id) { return buffers_[Find(id)].is_output; }
-
-  void TryTake(const Handover& handover) {
-    const BufferId from = Find(handover.from);
-    const BufferId to = Find(handover.to);
-    if (from == to || !handover.is_safe ||
+  void TryTake(const InPlaceReuse& reuse) {
+    const BufferId from = Find(reuse.from);
+    const BufferId to = Find(reuse.to);
+    if (from == to || !reuse.is_safe ||
         (buffers_[from].is_output && buffers_[to].is_output)) {
       return;
     }
-    // The two may meet more than once, as when a value takes over from loop
-    // state and hands back to it.
+    // The lifetimes may touch more than once, as when a value overwrites loop
+    // state and is overwritten by the next state.
     meetings_.clear();
     auto both = Splice(lifetimes_[from], lifetimes_[to],
                        [&](Slot slot, bool from_goes_first) {
                          meetings_.push_back(slot);
-                         return from_goes_first ? CanHandOver(from, to, slot)
-                                                : CanHandOver(to, from, slot);
+                         return from_goes_first ? CanOverwrite(from, to, slot)
+                                                : CanOverwrite(to, from, slot);
                        });
     if (!both) return;
-    const auto [host, guest] =
+    const auto [kept, merged] =
         buffers_[to].is_output ? std::pair(to, from) : std::pair(from, to);
-    for (const auto& [lower, upper] : lifetimes_[guest]) {
-      if (auto offers = offers_to_.extract({guest, lower})) {
-        offers_to_[{host, lower}] = offers.mapped();
+    for (const auto& [lower, upper] : lifetimes_[merged]) {
+      if (auto offers = offers_to_.extract({merged, lower})) {
+        offers_to_[{kept, lower}] = offers.mapped();
       }
-      if (is_given_.erase({guest, upper - 1}) > 0) {
-        is_given_.insert({host, upper - 1});
+      if (is_overwritten_.erase({merged, upper - 1}) > 0) {
+        is_overwritten_.insert({kept, upper - 1});
       }
     }
-    lifetimes_[host] = *std::move(both);
-    lifetimes_[guest].clear();
-    hosts_[guest] = host;
+    lifetimes_[kept] = *std::move(both);
+    lifetimes_[merged].clear();
+    representatives_[merged] = kept;
     for (Slot slot : meetings_) {
-      if (IntervalAt(lifetimes_[host], slot)->upper == slot + 1) {
-        is_given_.insert({host, slot});
+      if (IntervalAt(lifetimes_[kept], slot)->upper == slot + 1) {
+        is_overwritten_.insert({kept, slot});
       }
     }
   }
 
   IdVector<BufferId, BufferId> Finish() && {
-    for (BufferId id : hosts_.ids()) hosts_[id] = Find(id);
-    return std::move(hosts_);
+    for (BufferId id : representatives_.ids()) representatives_[id] = Find(id);
+    return std::move(representatives_);
   }
 
  private:
-  bool CanHandOver(BufferId from, BufferId to, Slot slot) {
+  bool CanOverwrite(BufferId from, BufferId to, Slot slot) {
     const auto offers = offers_to_.find({to, slot});
-    return offers != offers_to_.end() && !is_given_.contains({from, slot}) &&
+    return offers != offers_to_.end() &&
+           !is_overwritten_.contains({from, slot}) &&
            std::any_of(offers->second.begin(), offers->second.end(),
-                       [&](const Handover& offer) {
+                       [&](const InPlaceReuse& offer) {
                          return offer.is_safe && Find(offer.from) == from;
                        });
   }
 
   BufferId Find(BufferId id) {
-    while (hosts_[id] != id) id = hosts_[id] = hosts_[hosts_[id]];
+    while (representatives_[id] != id)
+      id = representatives_[id] = representatives_[representatives_[id]];
     return id;
   }
 
   const Buffers& buffers_;
   Lifetimes& lifetimes_;
-  IdVector<BufferId, BufferId> hosts_;
+  IdVector<BufferId, BufferId> representatives_;
   std::vector<Slot> meetings_;
-  // By the host whose interval begins at a slot.
-  absl::flat_hash_map<std::pair<BufferId, int64_t>, absl::Span<const Handover>>
+  // By the representative whose interval begins at a slot, and that slot.
+  absl::flat_hash_map<std::pair<BufferId, int64_t>,
+                      absl::Span<const InPlaceReuse>>
       offers_to_;
-  // Hosts overwritten by a result that nothing reads. They still end at that
-  // slot, as if they had yet to make way.
-  absl::flat_hash_set<std::pair<BufferId, int64_t>> is_given_;
+  // Representatives that a result which nothing reads has overwritten at a
+  // slot. Their interval still ends there, but no second result may take it.
+  absl::flat_hash_set<std::pair<BufferId, int64_t>> is_overwritten_;
 };
 
 }  // namespace
 
-std::vector<Handover> FindHandovers(const Analysis& analysis,
-                                    const Target& target,
-                                    const Buffers& buffers,
-                                    const Lifetimes& lifetimes) {
-  return HandoverFinder(analysis, target, buffers, lifetimes).Run();
+std::vector<InPlaceReuse> FindInPlaceReuses(const Analysis& analysis,
+                                            const Target& target,
+                                            const Buffers& buffers,
+                                            const Lifetimes& lifetimes) {
+  return ReuseFinder(analysis, target, buffers, lifetimes).Run();
 }
 
-IdVector<BufferId, BufferId> TakeHandovers(absl::Span<const Handover> handovers,
-                                           const Buffers& buffers,
-                                           Lifetimes& lifetimes) {
-  Hosts hosts(handovers, buffers, lifetimes);
-  // Chains grow out of outputs and donated parameters first: they fit there
-  // exactly, in memory that exists anyway.
-  for (auto rest = handovers; !rest.empty();) {
-    size_t first = rest.size() - 1;
-    while (first > 0 && rest[first - 1].slot == rest.back().slot) --first;
-    for (const Handover& handover : rest.subspan(first)) {
-      if (hosts.IsInOutput(handover.to)) hosts.TryTake(handover);
-    }
-    rest = rest.first(first);
-  }
-  for (const Handover& handover : handovers) {
-    if (hosts.IsInOutput(handover.from)) hosts.TryTake(handover);
-  }
-  for (const Handover& handover : handovers) hosts.TryTake(handover);
-  return std::move(hosts).Finish();
+IdVector<BufferId, BufferId> Coalesce(absl::Span<const InPlaceReuse> reuses,
+                                      const Buffers& buffers,
+                                      Lifetimes& lifetimes) {
+  Coalescer coalescer(reuses, buffers, lifetimes);
+  for (const InPlaceReuse& reuse : reuses) coalescer.TryTake(reuse);
+  return std::move(coalescer).Finish();
 }
 
 }  // namespace xla_lite
