@@ -29,7 +29,7 @@ absl::StatusOr<Report> ReportOnFile(const std::string& file,
   return report;
 }
 
-absl::StatusOr<DumpSummary> DumpSummaryFolder(const std::string& folder,
+absl::StatusOr<DumpSummary> SummarizeFolder(const std::string& folder,
                                               const std::string& module,
                                               const ReportOptions& options) {
   XLA_LITE_ASSIGN_OR_RETURN(const auto files, ListFiles(folder, module));
@@ -67,7 +67,7 @@ bool LooksLikeJson(absl::string_view bytes) {
          });
 }
 
-absl::StatusOr<DumpSummary> DumpSummaryFile(const std::string& path,
+absl::StatusOr<DumpSummary> SummarizeFile(const std::string& path,
                                             const std::string& module,
                                             const ReportOptions& options) {
   if (!ProfileHolding(path).empty()) return MakeDumpSummary({path}, options);
@@ -109,8 +109,8 @@ absl::StatusOr<std::vector<std::string>> ListFiles(const std::string& folder,
 absl::StatusOr<DumpSummary> LoadDumpSummary(const std::string& path,
                                             const std::string& module,
                                             const ReportOptions& options) {
-  return IsFolderOfModules(path) ? DumpSummaryFolder(path, module, options)
-                                 : DumpSummaryFile(path, module, options);
+  return IsFolderOfModules(path) ? SummarizeFolder(path, module, options)
+                                 : SummarizeFile(path, module, options);
 }
 
 absl::StatusOr<Program> LoadForReport(const std::string& path,

@@ -20,12 +20,12 @@ class Explainer {
       : plan_(plan),
         module_(plan.module()),
         analysis_(plan.analysis()),
-        inventory_(plan),
-        spaces_(inventory_.Spaces()),
+        table_(plan),
+        spaces_(table_.Spaces()),
         frames_(FramesOf(module_)) {}
 
   void Write(ValueId value, TextBuilder& text) const {
-    const Array array = inventory_.Describe(value);
+    const Array array = table_.Describe(value);
     const Shape& shape = analysis_[value].shape();
     text.Paragraph(
         "", absl::StrCat(array.name, " = ",
@@ -197,7 +197,7 @@ class Explainer {
   const Plan& plan_;
   const Module& module_;
   const Analysis& analysis_;
-  const BufferTable inventory_;
+  const BufferTable table_;
   const std::vector<Space> spaces_;
   const std::vector<Frame> frames_;
 };
