@@ -13,8 +13,8 @@
 #include "python/interruptible.h"
 #include "xla_lite/io/load.h"
 #include "xla_lite/io/write/plan_writer.h"
-#include "xla_lite/report/model/make_report.h"
-#include "xla_lite/report/model/request.h"
+#include "xla_lite/report/analyze.h"
+#include "xla_lite/report/request.h"
 #include "xla_lite/report/render/format.h"
 #include "xla_lite/report/render/html.h"
 #include "xla_lite/report/render/json.h"
@@ -53,14 +53,14 @@ struct Analyzed {
       : program(std::move(read)),
         options(std::move(parsed)),
         plans(Unwrap(MakePlans(program, options))),
-        report(MakeReport(program, plans, options)) {}
+        report(TryAndReport(program, plans, options)) {}
 
   std::string Html() const {
     return RunInterruptibly([&](const std::stop_token& stop) {
       ReportOptions detailed = options;
       detailed.lists_arrays = true;
       detailed.plan.stop = stop;
-      return ToHtml(MakeReport(program, plans, detailed));
+      return ToHtml(TryAndReport(program, plans, detailed));
     });
   }
 

@@ -2,8 +2,8 @@
 #include "tools/commands.h"
 #include "xla_lite/io/output_file.h"
 #include "xla_lite/io/write/plan_writer.h"
-#include "xla_lite/report/model/dump_summary.h"
-#include "xla_lite/report/model/make_report.h"
+#include "xla_lite/report/analyze.h"
+#include "xla_lite/report/dump_summary.h"
 #include "xla_lite/report/render/html.h"
 #include "xla_lite/report/render/json.h"
 #include "xla_lite/report/render/text.h"
@@ -48,7 +48,7 @@ absl::StatusOr<Exit> AnalyzeFile(const AnalyzeFlags& flags,
                             LoadForReport(file, options));
   const absl::StatusOr<Plans> plans = MakePlans(program, options);
   XLA_LITE_RETURN_IF_ERROR(WithContext(plans.status(), NameOfFile(file)));
-  Report report = MakeReport(program, *plans, options);
+  Report report = TryAndReport(program, *plans, options);
   console.ShowProgress(1);
   XLA_LITE_RETURN_IF_ERROR(WriteFiles(flags, program, plans->ours, report));
 
@@ -63,6 +63,7 @@ absl::StatusOr<Exit> AnalyzeFile(const AnalyzeFlags& flags,
 absl::StatusOr<Exit> RunAnalyze(const AnalyzeFlags& flags, Console& console) {
   XLA_LITE_ASSIGN_OR_RETURN(ReportOptions options,
                             flags.ToOptionsWithProgress(console));
+  options.has_cost = flags.cost;
   if (flags.timings) options.read_seconds = 0;
   options.lists_arrays = flags.text.shows_allocations || !flags.html.empty();
   const bool needs_one_module = options.lists_arrays || !flags.output.empty();

@@ -135,6 +135,8 @@ CLI::App& AddAnalyze(CLI::App& app, AnalyzeFlags& flags) {
                    "Show the stack trace of each source line");
   command.add_flag("--allocations", flags.text.shows_allocations,
                    "List every allocation and slice");
+  command.add_flag("--cost", flags.cost,
+                   "Show the FLOPs, bytes moved and roofline time of one run");
   command.add_flag("--timings", flags.timings,
                    "Show the time that each stage took");
   AddPlanFlags(command, flags);

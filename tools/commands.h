@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "tools/console.h"
 #include "xla_lite/base/status.h"
-#include "xla_lite/report/model/request.h"
+#include "xla_lite/report/request.h"
 #include "xla_lite/report/render/text.h"
 
 namespace xla_lite::tools {
@@ -35,6 +35,7 @@ struct AnalyzeFlags : PlanFlags {
   bool json = false;
   std::string html;
   std::string output;
+  bool cost = false;
   bool timings = false;
   TextOptions text;
 };

@@ -1,6 +1,6 @@
 #include "tools/commands.h"
 #include "xla_lite/report/diff/diff.h"
-#include "xla_lite/report/model/dump_summary.h"
+#include "xla_lite/report/dump_summary.h"
 #include "xla_lite/report/render/json.h"
 
 namespace xla_lite::tools {

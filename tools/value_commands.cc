@@ -1,7 +1,7 @@
 // The commands about the values of one plan: liveness and explain.
 #include "tools/commands.h"
 #include "xla_lite/io/load.h"
-#include "xla_lite/report/model/make_report.h"
+#include "xla_lite/report/model/describe.h"
 #include "xla_lite/report/render/explain.h"
 #include "xla_lite/report/render/format.h"
 #include "xla_lite/report/render/json.h"

@@ -58,7 +58,7 @@ Report CheckedReport(const Program& program, Scheduling scheduling,
   options.plan.scheduling = scheduling;
   options.judge = judge;
   options.lists_arrays = true;
-  Report report = MakeReport(program, options).value();
+  Report report = PlanAndReport(program, options).value();
   EXPECT_EQ(report.unsafe, "");
   ExpectPeaksWithinTotals(report);
   ExpectFloorsBelowPlans(report);

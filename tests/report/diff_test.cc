@@ -4,7 +4,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/report/programs.h"
-#include "xla_lite/report/model/dump_summary.h"
+#include "xla_lite/report/dump_summary.h"
 #include "xla_lite/report/render/json.h"
 
 namespace xla_lite {
@@ -17,7 +17,7 @@ using ::testing::Not;
 
 TEST(Diff, SaysWhenASideIsAnEstimate) {
   const Report real = ReportOn(kChain);
-  const Report estimate = MakeReport(ParseProgram(kChain).value()).value();
+  const Report estimate = PlanAndReport(ParseProgram(kChain).value()).value();
   EXPECT_THAT(ToText(Compare(ParseSavedReports(ToJson(estimate)).value(),
                              {{real}, {}})),
               HasSubstr("an estimate"));

@@ -67,7 +67,7 @@ TEST(Donation, WaitsForPartitioning) {
     const std::string code =
         "main { w = f32[512,512] parameter(0), sharding=" + sharding +
         "\n n = negate(w) }";
-    return Found(MakeReport(ParseProgram(code).value()).value(),
+    return Found(PlanAndReport(ParseProgram(code).value()).value(),
                  FindingKind::kDonation);
   };
   EXPECT_THAT(found("{replicated}"), ElementsAre(HasSubstr("saves 1 MiB")));
@@ -228,7 +228,7 @@ TEST(Copy, InventsNoCause) {
     c = f32[262144] copy(i)
   })";
   EXPECT_THAT(Copies(kCode), ElementsAre(HasSubstr("no update, loop or")));
-  const Report estimate = MakeReport(ParseProgram(kCode).value()).value();
+  const Report estimate = PlanAndReport(ParseProgram(kCode).value()).value();
   EXPECT_THAT(Found(estimate, FindingKind::kCopy), IsEmpty());
 }
 

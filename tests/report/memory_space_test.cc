@@ -33,8 +33,8 @@ TEST(MemorySpaces, OnlyHbmCountsOnATpu) {
   options.plan.budget = 16 * kMiB;
   options.plan.scheduling = Scheduling::kMinimize;
   const Report report =
-      MakeReport(LoadProgram("tests/data/cases/tpu_spaces.hlo").value(),
-                 options)
+      PlanAndReport(LoadProgram("tests/data/cases/tpu_spaces.hlo").value(),
+                    options)
           .value();
   EXPECT_TRUE(report.passes());
   EXPECT_EQ(report.judged().device.total(), 16 * kMiB);

@@ -27,7 +27,7 @@ std::optional<Finding> OrderFinding(const Program& program,
                                     Scheduling scheduling = Scheduling::kKeep) {
   ReportOptions options;
   options.plan.scheduling = scheduling;
-  const Report report = MakeReport(program, options).value();
+  const Report report = PlanAndReport(program, options).value();
   for (const Finding& finding : report.findings) {
     if (finding.kind == FindingKind::kOrder) return finding;
   }

@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "xla_lite/io/load.h"
-#include "xla_lite/report/model/make_report.h"
+#include "xla_lite/report/analyze.h"
 
 namespace xla_lite {
 
@@ -39,7 +39,7 @@ inline Report ReportOn(const std::string& code,
                        Backend backend = Backend::kCpu) {
   ReportOptions options;
   options.lists_arrays = true;
-  return MakeReport(Scheduled(code, attributes, backend), options).value();
+  return PlanAndReport(Scheduled(code, attributes, backend), options).value();
 }
 
 // `e` overwrites `b`, and the peak is at `r`.

@@ -42,7 +42,7 @@ TEST(Peak, KeepsHostMemoryOutOfTheBudget) {
   ReportOptions options;
   options.plan.budget = kMiB + 8;
   const Report report =
-      MakeReport(
+      PlanAndReport(
           Scheduled(Edited("r = f32[262144]", "r = f32[262144]{0:S(5)}")),
           options)
           .value();
@@ -71,14 +71,14 @@ main { i = f32[8] iota(), iota_dimension=0, metadata={stack_frame_id=2} })hlo");
 TEST(StoredPlan, IsJudgedUnlessItIsUnsafe) {
   Program program = Scheduled(kChain);
   program.assignment = MakePlan(program).value().assignment();
-  EXPECT_EQ(MakeReport(program).value().judged().author, Author::kXla);
+  EXPECT_EQ(PlanAndReport(program).value().judged().author, Author::kXla);
   program.assignment_is_ours = true;
-  EXPECT_THAT(ToText(MakeReport(program).value()), Not(HasSubstr("XLA's")));
+  EXPECT_THAT(ToText(PlanAndReport(program).value()), Not(HasSubstr("XLA's")));
 
   for (Placement& placement : program.assignment->placements) {
     placement.slice.offset = 0;
   }
-  const Report report = MakeReport(program).value();
+  const Report report = PlanAndReport(program).value();
   EXPECT_FALSE(report.passes());
   EXPECT_THAT(ToText(report), HasSubstr("UNSAFE"));
 }
@@ -90,7 +90,7 @@ TEST(Notes, SayWhatLimitsTheFigures) {
   })")
                               .value();
   EXPECT_THAT(
-      MakeReport(program).value().notes,
+      PlanAndReport(program).value().notes,
       ElementsAre(HasSubstr("yet to partition and fuse"),
                   HasSubstr("backend is unknown"), HasSubstr("frobnicate")));
   EXPECT_THAT(ReportOn(kChain).notes, IsEmpty());

@@ -151,6 +151,31 @@ TEST(Pipelining, ACalleeRunsOnUntilTheDoneOfTheNextIteration) {
       TryPlan(Text(kPipeline), On(Backend::kGpu, Scheduling::kMinimize)).ok());
 }
 
+TEST(Pipelining, AnOperandThatMustSurviveIsCopiedBeforeItsStart) {
+  const Planned plan(Text(absl::StrReplaceAll(
+      kPipeline, {{"a = $ custom-call()", "a = $ parameter(0)"}})));
+  EXPECT_EQ(plan->repairs().copies, 1);
+  EXPECT_FALSE(plan.SliceOf("p").Overlaps(plan.SliceOf("a")));
+}
+
+TEST(Async, ACalleeThatPassesAnotherOperandOnCopiesItToTheAliasedOne) {
+  const Planned plan(Text(R"(pick { x = $ parameter(0)  y = $ parameter(1) }
+    main { a = $ parameter(0)  b = $ parameter(1)
+      s = (($, $), $) async-start(a, b), calls=pick, output_to_operand_aliasing={{1}: (0, {})}
+      d = $ async-done(s)  r = f32[0] custom-call(d) })"));
+  EXPECT_EQ(plan.SliceOf("d"), plan.SliceOf("x"));
+  EXPECT_EQ(plan.SliceOf("y"), plan.SliceOf("b"));
+}
+
+TEST(LateBinding, AResultThatIsItsOwnOperandEnds) {
+  EXPECT_EQ(Planned(Text(R"(same { x = $ parameter(0) }
+    main { s = ((), $) async-start(), calls=same  u = (($), $) async-update(s, s#1)
+           d = $ async-done(u)  r = f32[0] custom-call(d) })"))
+                ->bytes()
+                .outputs,
+            0);
+}
+
 TEST(Pipelining, ARunningResultIsNeverCopied) {
   // Two runs of `again` overlap, and one state cannot hold both results.
   const std::string text = absl::StrReplaceAll(
@@ -158,7 +183,7 @@ TEST(Pipelining, ARunningResultIsNeverCopied) {
                   {"(done, early)", "(early)"},
                   {"late = $ custom-call()", "done = $ async-done(state#0)"}});
   EXPECT_THAT(TryPlan(Text(text)).status().ToString(),
-              HasSubstr("before next is done"));
+              HasSubstr("found no safe plan"));
 }
 
 }  // namespace

@@ -263,6 +263,13 @@ TEST(InPlace, TheMainReductionRunsFirst) {
             "refused, not proved");
 }
 
+TEST(InPlace, AReduceThatIsAsLongAsTheLoopIsNotTheMainOne) {
+  const Subject subject = Fusion({"$M", "f32[64,64,3]"}, "($M, $V, $M)", R"(
+      n = negate(a)  s = reduce(n, zero), dimensions={1}, to_apply=sum
+      o = reduce(b, zero), dimensions={2}, to_apply=sum  t = tuple(o, s, n))");
+  EXPECT_EQ(Judge(kGpu, subject, 3), "shared, safe");
+}
+
 TEST(InPlace, OnlyAReductionThatWarpsShareIsAMainOne) {
   const auto planner = [](const std::string& shape, const char* kept,
                           const char* dimensions) {

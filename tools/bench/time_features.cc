@@ -12,8 +12,8 @@
 #include "xla_lite/io/load.h"
 #include "xla_lite/io/write/plan_writer.h"
 #include "xla_lite/pack_csv/pack_csv.h"
+#include "xla_lite/report/analyze.h"
 #include "xla_lite/report/diff/diff.h"
-#include "xla_lite/report/model/make_report.h"
 #include "xla_lite/report/render/explain.h"
 #include "xla_lite/report/render/html.h"
 #include "xla_lite/report/render/json.h"
@@ -39,7 +39,7 @@ void TimeAll(const std::string& dump, const std::string& name,
   const auto load = [&] { return LoadProgram(dump).value(); };
   const auto adopt = [&] { return AdoptPlan(load()).value(); };
   const auto report = [&](const ReportOptions& options = {}) {
-    return MakeReport(load(), options).value();
+    return PlanAndReport(load(), options).value();
   };
   Time("analyze", [&] { ToText(report()); });
   Time("minimize", [&] {

@@ -7,5 +7,6 @@ cc_library(
     visibility = ["//xla_lite/assign:__pkg__"],
     deps = [
         "//xla_lite/ir",
+        "//xla_lite/target",
     ],
 )

@@ -151,7 +151,8 @@ class Tracer {
     for (size_t i = 0; i < earlier.size(); ++i) {
       if (flow_.values[earlier[i]].IsTuple()) continue;
       replacements_.resize(flow_.values.size());
-      replacements_[earlier[i]] = result[i];
+      const ValueId value = Resolve(result[i]);
+      if (value != earlier[i]) replacements_[earlier[i]] = value;
     }
   }
 

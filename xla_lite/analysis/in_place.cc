@@ -17,24 +17,14 @@ bool MayUpdate(const Instruction& instruction) {
 // Follows a position inside a fusion back to the instruction that computes it.
 Position Source(const Module& module, Position at, Backend backend) {
   while (true) {
+    at = module.BehindTuples(at);
     const Instruction& instruction = module[at.instruction];
-    const auto operands = instruction.operands;
-    if (instruction.opcode == Opcode::kTuple && at.node > 0) {
-      const Shape& tuple = module[instruction.shape];
-      const int64_t element = tuple.ElementHolding(at.node);
-      at = {operands[element], at.node - tuple.ElementNode(element)};
-    } else if (instruction.opcode == Opcode::kGetTupleElement) {
-      at = {
-          operands[0],
-          at.node + module.shape(operands[0]).ElementNode(instruction.number)};
-    } else if (instruction.opcode == Opcode::kBitcast ||
-               (instruction.opcode == Opcode::kReshape &&
-                backend == Backend::kGpu && operands.size() == 1 &&
-                at.node == 0)) {
-      at.instruction = operands[0];
-    } else {
-      return at;
-    }
+    const bool is_view =
+        instruction.opcode == Opcode::kBitcast ||
+        (instruction.opcode == Opcode::kReshape && backend == Backend::kGpu &&
+         instruction.operands.size() == 1 && at.node == 0);
+    if (!is_view) return at;
+    at.instruction = instruction.operands[0];
   }
 }
 

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "xla_lite/ir/async.h"
 #include "xla_lite/ir/backend.h"
 #include "xla_lite/ir/module.h"
 

@@ -62,6 +62,7 @@ class IdVector : private std::vector<T> {
   using Base::back;
   using Base::Base;
   using Base::begin;
+  using Base::capacity;
   using Base::clear;
   using Base::data;
   using Base::empty;

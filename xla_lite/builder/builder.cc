@@ -149,11 +149,34 @@ Value Builder::Op(Opcode opcode, Values operands, const OpOptions& options) {
   const bool is_indexed = opcode == Opcode::kGetTupleElement;
   return Apply(
       {.callees = options.callees,
+       .details = is_indexed ? nullptr : DetailsOf(opcode, shape, options),
        .shape = shape,
        .number =
            is_indexed ? static_cast<int32_t>(options.attributes.index) : 0,
        .opcode = opcode},
       operands);
+}
+
+const InstructionDetails* Builder::DetailsOf(Opcode opcode, ShapeId shape,
+                                             const OpOptions& options) {
+  const InstructionDetails*& last = last_details_[opcode];
+  const Attributes* attributes = &options.attributes;
+  // A broadcast is inferred from the sizes that it adds in front, but HLO lists
+  // where the operand's dimensions go.
+  Attributes mapping;
+  if (opcode == Opcode::kBroadcast && !options.shape) {
+    for (int64_t i = std::ssize(attributes->dimensions);
+         i < module_[shape].rank(); ++i) {
+      mapping.dimensions.push_back(i);
+    }
+    attributes = &mapping;
+  }
+  // Layers repeat, so most instructions can share those of the one before.
+  if (last == nullptr || *last->attributes != *attributes) {
+    last = module_.Store(
+        InstructionDetails{.attributes = module_.Store(*attributes)});
+  }
+  return last;
 }
 
 ShapeId Builder::Infer(Opcode opcode, Values operands,

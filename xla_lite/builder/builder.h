@@ -192,6 +192,8 @@ class Builder {
   // Adds an instruction whose fields are all set, but for perhaps its name.
   Value Emit(Instruction instruction);
   Value Apply(Instruction instruction, Values operands);
+  const InstructionDetails* DetailsOf(Opcode opcode, ShapeId shape,
+                                      const OpOptions& options);
   ShapeId Infer(Opcode opcode, Values operands, const OpOptions& options);
   Value Elementwise(Opcode opcode, Values operands, ShapeId shape);
   Value NewParameter(ShapeId shape, absl::string_view name);
@@ -206,6 +208,7 @@ class Builder {
   absl::string_view NewName(absl::string_view stem, size_t number);
 
   Module module_;
+  absl::flat_hash_map<Opcode, const InstructionDetails*> last_details_;
   absl::Status status_;
   std::vector<Scope> scopes_;
   absl::flat_hash_map<std::pair<InstructionId, ShapeId>, InstructionId>

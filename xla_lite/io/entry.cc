@@ -46,20 +46,10 @@ const Shape* Declared(const Module& module, Position position, ShapeId whole) {
 // itself. Loop state and parameters get to the output only by a copy.
 std::optional<Position> WriterOf(const Module& module, Position at) {
   while (true) {
+    at = module.BehindTuples(at);
     const Instruction& instruction = module[at.instruction];
     const Shape& shape = module.shape(at.instruction);
     switch (instruction.info().flow) {
-      case Flow::kTuple: {
-        const int64_t element = shape.ElementHolding(at.node);
-        at = {instruction.operands[element],
-              at.node - shape.ElementNode(element)};
-        break;
-      }
-      case Flow::kTupleElement:
-        at = {instruction.operands[0],
-              at.node + module.shape(instruction.operands[0])
-                            .ElementNode(instruction.number)};
-        break;
       case Flow::kForward:
         if (!shape.HasStructureOf(module.shape(instruction.operands[0]))) {
           return std::nullopt;

@@ -11,12 +11,6 @@
 
 namespace xla_lite {
 
-// Operand number `operand` of `user`.
-struct Use {
-  InstructionId user;
-  int32_t operand = 0;
-};
-
 // The first step of the chain that `step` belongs to. If the chain came through
 // a loop or a tuple, it is the instruction that passed it on instead.
 InstructionId AsyncStartOf(const Module& module, InstructionId step);

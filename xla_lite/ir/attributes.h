@@ -10,18 +10,24 @@
 namespace xla_lite {
 
 struct Range {
+  bool operator==(const Range&) const = default;
+
   int64_t start = 0;
   int64_t limit = 0;  // Excluded.
   int64_t stride = 1;
 };
 
 struct Padding {
+  bool operator==(const Padding&) const = default;
+
   int64_t low = 0;
   int64_t high = 0;
   int64_t interior = 0;
 };
 
 struct WindowDimension {
+  bool operator==(const WindowDimension&) const = default;
+
   int64_t size = 1;
   int64_t stride = 1;
   int64_t pad_low = 0;
@@ -33,6 +39,8 @@ struct WindowDimension {
 // The attributes that decide an instruction's shape and cost, named as in HLO
 // text. Each opcode has only its own.
 struct Attributes {
+  bool operator==(const Attributes&) const = default;
+
   Dimensions dimensions;
   // A tuple's `index`, a batch norm's `feature_index` or a gather's
   // `index_vector_dim`.

@@ -25,6 +25,12 @@ struct Position {
   int32_t node = 0;
 };
 
+// Operand number `operand` of `user`.
+struct Use {
+  InstructionId user;
+  int32_t operand = 0;
+};
+
 // Says that an output lies at the address of an input: an instruction's
 // operand, or the module's parameter.
 struct Alias {
@@ -42,6 +48,7 @@ struct InstructionDetails {
   absl::string_view custom_call_target;
   absl::string_view unknown_opcode;  // The spelling of Opcode::kUnknown.
   absl::string_view literal;  // A built constant's bytes. Readers keep none.
+  const Attributes* attributes = nullptr;  // Likewise; see Origin::attributes.
 };
 
 struct Instruction {

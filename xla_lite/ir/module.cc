@@ -81,6 +81,10 @@ absl::string_view Module::Store(absl::string_view text) {
   return {copy.data(), copy.size()};
 }
 
+const Attributes* Module::Store(Attributes attributes) {
+  return &storage_->attributes.emplace_back(std::move(attributes));
+}
+
 const InstructionDetails* Module::Store(InstructionDetails details) {
   return &storage_->details.emplace_back(std::move(details));
 }
@@ -91,7 +95,6 @@ void Module::KeepAlive(std::shared_ptr<const void> memory) {
 
 void Module::Reserve(size_t instructions) {
   instructions_.reserve(instructions);
-  origins_.reserve(instructions);
 }
 
 InstructionId Module::AddInstruction(Instruction instruction,
@@ -99,8 +102,16 @@ InstructionId Module::AddInstruction(Instruction instruction,
   instruction.operands = Copy(instruction.operands);
   instruction.callees = Copy(instruction.callees);
   instruction.parent = {};
-  origins_.Add(origin);
-  return instructions_.Add(instruction);
+  const InstructionId id = instructions_.Add(instruction);
+  const size_t capacity = instructions_.capacity();
+  op_names_.Set(id, origin.op_name, capacity);
+  source_files_.Set(id, origin.source_file, capacity);
+  backend_configs_.Set(id, origin.backend_config, capacity);
+  encoded_attributes_.Set(id, origin.attributes, capacity);
+  source_lines_.Set(id, origin.source_line, capacity);
+  stack_frames_.Set(id, origin.stack_frame, capacity);
+  file_ids_.Set(id, origin.file_id, capacity);
+  return id;
 }
 
 void Module::SetCallee(InstructionId id, ComputationId callee) {
@@ -138,8 +149,27 @@ absl::StatusOr<ComputationId> Module::AddComputation(
       {computation_name, Copy(instructions), parameters, root, file_id});
 }
 
+Position Module::BehindTuples(Position at) const {
+  while (true) {
+    const Instruction& instruction = instructions_[at.instruction];
+    const auto operands = instruction.operands;
+    if (instruction.opcode == Opcode::kTuple && at.node > 0) {
+      const Shape& tuple = shapes_[instruction.shape];
+      const int64_t element = tuple.ElementHolding(at.node);
+      at = {operands[element], at.node - tuple.ElementNode(element)};
+    } else if (instruction.opcode == Opcode::kGetTupleElement) {
+      at = {operands[0],
+            at.node + shape(operands[0]).ElementNode(instruction.number)};
+    } else {
+      return at;
+    }
+  }
+}
+
 absl::StatusOr<Attributes> Module::AttributesOf(InstructionId id) const {
-  const absl::string_view encoded = origins_[id].attributes;
+  const InstructionDetails* details = instructions_[id].details;
+  if (details && details->attributes) return *details->attributes;
+  const absl::string_view encoded = encoded_attributes_[id];
   if (encoded.empty()) return absl::StatusOr<Attributes>(absl::in_place);
   return decode_attributes(encoded);
 }

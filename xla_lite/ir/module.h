@@ -15,6 +15,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "xla_lite/base/lazy_column.h"
 #include "xla_lite/ir/instruction.h"
 
 namespace xla_lite {
@@ -64,6 +65,7 @@ class Module {
   // The module holds its strings by reference. A string must be a literal,
   // come from Store(), or lie in memory handed to KeepAlive().
   absl::string_view Store(absl::string_view text);
+  const Attributes* Store(Attributes attributes);
   const InstructionDetails* Store(InstructionDetails details);
   void KeepAlive(std::shared_ptr<const void> memory);
 
@@ -92,7 +94,12 @@ class Module {
     return computations_[id];
   }
   const Shape& operator[](ShapeId id) const { return shapes_[id]; }
-  const Origin& origin(InstructionId id) const { return origins_[id]; }
+  Origin origin(InstructionId id) const {
+    return {op_names_[id],        source_files_[id],
+            backend_configs_[id], encoded_attributes_[id],
+            source_lines_[id],    stack_frames_[id],
+            file_ids_[id]};
+  }
   const Shape& shape(InstructionId id) const {
     return shapes_[instructions_[id].shape];
   }
@@ -112,6 +119,9 @@ class Module {
     return computations_;
   }
   const IdVector<ShapeId, Shape>& shapes() const { return shapes_; }
+
+  // Follows a position back through tuple and get-tuple-element.
+  Position BehindTuples(Position position) const;
 
   // Decoded from the input on each call, since few are ever asked for. Fails if
   // the input spells them wrongly.
@@ -142,6 +152,7 @@ class Module {
   struct Storage {
     std::pmr::monotonic_buffer_resource arena;
     std::deque<InstructionDetails> details;
+    std::deque<Attributes> attributes;
     std::vector<std::shared_ptr<const void>> kept_alive;
   };
 
@@ -152,7 +163,14 @@ class Module {
 
   std::shared_ptr<Storage> storage_;
   IdVector<InstructionId, Instruction> instructions_;
-  IdVector<InstructionId, Origin> origins_;
+  // The members of Origin. Each kind of input fills only some.
+  LazyColumn<InstructionId, absl::string_view> op_names_;
+  LazyColumn<InstructionId, absl::string_view> source_files_;
+  LazyColumn<InstructionId, absl::string_view> backend_configs_;
+  LazyColumn<InstructionId, absl::string_view> encoded_attributes_;
+  LazyColumn<InstructionId, int32_t> source_lines_;
+  LazyColumn<InstructionId, int32_t> stack_frames_;
+  LazyColumn<InstructionId, int64_t> file_ids_{-1};
   IdVector<ComputationId, Computation> computations_;
   IdVector<ShapeId, Shape> shapes_;
   IdVector<ShapeId, absl::Span<const ShapeId>> nodes_;

@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "xla_lite/base/status.h"
 
 namespace xla_lite {
 
@@ -137,6 +139,97 @@ InstructionId Rewriter::AddArgument(InstructionId caller, InstructionId value) {
              (*this)[value].shape, {}, value, static_cast<int32_t>(old.size()));
   bodies_[callee].parameters.push_back(parameter);
   return parameter;
+}
+
+std::vector<InstructionId> Rewriter::ElementsOf(Place place,
+                                                InstructionId tuple,
+                                                size_t count) {
+  const auto operands = (*this)[tuple].operands;
+  if ((*this)[tuple].opcode == Opcode::kTuple)
+    return {operands.begin(), operands.end()};
+  std::vector<InstructionId> elements;
+  for (int32_t i = 0; elements.size() < count; ++i) {
+    const ShapeId element =
+        result_.nodes((*this)[tuple].shape)[shape(tuple).ElementNode(i)];
+    elements.push_back(
+        Insert(place, Opcode::kGetTupleElement, element, {tuple}, tuple, i));
+  }
+  return elements;
+}
+
+// Gives a tuple one more element, and returns that. Whatever used the tuple as
+// a whole gets one of the old shape.
+InstructionId Rewriter::Widen(InstructionId tuple, ShapeId wide) {
+  const ShapeId narrow = (*this)[tuple].shape;
+  const size_t count = result_[narrow].elements().size();
+  std::vector<Use> whole_uses;
+  for (InstructionId id = nodes_[tuple].next; id.valid();
+       id = nodes_[id].next) {
+    const Instruction& user = (*this)[id];
+    for (int32_t i = 0; i < std::ssize(user.operands); ++i) {
+      if (user.operands[i] == tuple &&
+          user.opcode != Opcode::kGetTupleElement) {
+        whole_uses.push_back({id, i});
+      }
+    }
+  }
+  SetShape(tuple, wide);
+  const Place after = After(tuple);
+  const bool is_root = root(after.computation) == tuple;
+  if (is_root || !whole_uses.empty()) {
+    const InstructionId old = Insert(after, Opcode::kTuple, narrow,
+                                     ElementsOf(after, tuple, count), tuple);
+    for (const auto& [user, operand] : whole_uses)
+      SetOperand(user, operand, old);
+    if (is_root) SetRoot(old);
+  }
+  const ShapeId added = result_.nodes(
+      wide)[result_[wide].ElementNode(static_cast<int64_t>(count))];
+  return Insert(after, Opcode::kGetTupleElement, added, {tuple}, tuple,
+                static_cast<int32_t>(count));
+}
+
+absl::StatusOr<InstructionId> Rewriter::AddLoopState(
+    InstructionId loop, InstructionId initial,
+    absl::FunctionRef<InstructionId(InstructionId, Place)> next) {
+  if ((*this)[loop].opcode != Opcode::kWhile || !shape(loop).IsTuple()) {
+    return Invalid((*this)[loop].name, " is not a loop that carries a tuple");
+  }
+  std::vector<Shape> shapes = shape(loop).elements();
+  const size_t count = shapes.size();
+  shapes.push_back(shape(initial));
+  XLA_LITE_ASSIGN_OR_RETURN(const ShapeId wide,
+                            Intern(Shape::Tuple(std::move(shapes))));
+  const auto append = [&](Place place, InstructionId tuple,
+                          InstructionId last) {
+    std::vector<InstructionId> elements = ElementsOf(place, tuple, count);
+    elements.push_back(last);
+    return Insert(place, Opcode::kTuple, wide, elements, tuple);
+  };
+  const ComputationId body = (*this)[loop].callees[0];
+  const ComputationId condition = (*this)[loop].callees[1];
+  Remove(Widen(parameters(condition)[0], wide));
+  const InstructionId value =
+      next(Widen(parameters(body)[0], wide), {body, {}});
+  const InstructionId old_root = root(body);
+  const InstructionId old_initial = (*this)[loop].operands[0];
+  SetRoot(append({body, {}}, old_root, value));
+  SetOperand(loop, 0, append(Before(loop), old_initial, initial));
+  RemoveIfUnused(old_root);
+  RemoveIfUnused(old_initial);
+  return Widen(loop, wide);
+}
+
+void Rewriter::RemoveIfUnused(InstructionId id) {
+  if (root((*this)[id].parent) == id) return;
+  for (InstructionId later = nodes_[id].next; later.valid();
+       later = nodes_[later].next) {
+    if (absl::c_linear_search((*this)[later].operands, id) ||
+        absl::c_linear_search((*this)[later].control_predecessors(), id)) {
+      return;
+    }
+  }
+  Remove(id);
 }
 
 }  // namespace xla_lite

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "xla_lite/ir/module.h"
 
@@ -78,6 +79,13 @@ class Rewriter {
   // Passes one more operand to a fusion or a call. Returns the callee's new
   // parameter.
   InstructionId AddArgument(InstructionId caller, InstructionId value);
+  // Appends an element to the tuple that a loop carries, whose body and
+  // condition nothing else may call. It starts as `initial`, and `next` adds to
+  // the body's `end` what makes its next value. Returns its value after the
+  // loop.
+  absl::StatusOr<InstructionId> AddLoopState(
+      InstructionId loop, InstructionId initial,
+      absl::FunctionRef<InstructionId(InstructionId current, Place end)> next);
 
   // The edited module, with a clone of each sequential computation for each of
   // its callers. Fails if it is not valid.
@@ -104,6 +112,10 @@ class Rewriter {
   InstructionId Add(Place place, Instruction instruction, Origin origin);
   void Link(Place place, InstructionId id);
   void SetOperands(InstructionId id, std::vector<InstructionId> operands);
+  std::vector<InstructionId> ElementsOf(Place place, InstructionId tuple,
+                                        size_t count);
+  void RemoveIfUnused(InstructionId id);
+  InstructionId Widen(InstructionId tuple, ShapeId wide);
 
   const Module& original_;
   Module result_;  // Holds the shapes and strings from the start.

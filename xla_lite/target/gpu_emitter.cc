@@ -110,8 +110,13 @@ std::vector<LoopOrder> FindLoopOrders(const Module& module,
 InstructionId FindMainReduction(const Module& module,
                                 const Instruction& fusion) {
   if (fusion.fusion_kind == FusionKind::kCustom) return {};
-  for (InstructionId id : module[module[fusion.callees[0]].root].operands) {
-    const int64_t results = module.shape(id).element_count();
+  const auto outputs = module[module[fusion.callees[0]].root].operands;
+  int64_t longest = 0;
+  for (InstructionId id : outputs) {
+    longest = std::max(longest, module.shape(id).element_count());
+  }
+  for (InstructionId id : outputs) {
+    if (module.shape(id).element_count() == longest) continue;
     while (module[id].operands.size() == 1 &&
            (IsEpilogue(module[id]) ||
             module[id].opcode == Opcode::kGetTupleElement)) {
@@ -119,9 +124,8 @@ InstructionId FindMainReduction(const Module& module,
     }
     // No other emitter can write outputs of different lengths.
     if (module[id].opcode == Opcode::kReduce && !module[id].operands.empty() &&
-        results < module.shape(module[id].operands[0]).element_count() &&
-        IsWarpReduction(module, id)) {
-      return id;
+        module.shape(module[id].operands[0]).element_count() == longest) {
+      return IsWarpReduction(module, id) ? id : InstructionId();
     }
   }
   return {};

@@ -85,8 +85,13 @@ void Routes::AddOutputs(const Instruction& fusion) {
 // XLA vouches for the first such reduce alone.
 InstructionId Routes::MainReduce(const Instruction& fusion) const {
   if (fusion.fusion_kind == FusionKind::kCustom) return {};
-  for (InstructionId output :
-       module_[module_[fusion.callees[0]].root].operands) {
+  const auto outputs = module_[module_[fusion.callees[0]].root].operands;
+  const auto length = [&](InstructionId id) {
+    return module_.shape(id).element_count();
+  };
+  if (outputs.empty()) return {};
+  const int64_t loop = length(*std::ranges::max_element(outputs, {}, length));
+  for (InstructionId output : outputs) {
     InstructionId id = output;
     while (module_[id].operands.size() == 1 &&
            (IsElementwise(module_, module_[id]) || IsView(module_[id].opcode) ||
@@ -96,8 +101,7 @@ InstructionId Routes::MainReduce(const Instruction& fusion) const {
     }
     if (module_[id].opcode == Opcode::kReduce &&
         !module_[id].operands.empty() &&
-        module_.shape(module_[id].operands[0]).element_count() >
-            module_.shape(output).element_count()) {
+        length(module_[id].operands[0]) == loop && length(output) < loop) {
       return id;
     }
   }

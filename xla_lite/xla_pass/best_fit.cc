@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include <functional>
 #include "absl/algorithm/container.h"
 
 namespace xla_lite {
@@ -12,89 +13,118 @@ namespace {
 struct Chunk {
   int64_t begin = 0;
   int64_t end = 0;  // Rounded up to the alignment.
-  pack::Interval during;
+  int32_t lower = 0;
+  int32_t upper = 0;
 };
 
-bool IsLiveDuring(const pack::Lifetime& lifetime, pack::Interval during) {
-  const auto next = absl::c_partition_point(
-      lifetime, [&](pack::Interval i) { return i.upper <= during.lower; });
-  return next != lifetime.end() && next->lower < during.upper;
-}
-
-// `chunks` are in order of their offsets.
-int64_t SmallestGap(const std::vector<Chunk>& chunks, const pack::Item& item) {
+// `chunks` are in order of their offsets. The loop has one branch, which is
+// rarely taken, since it runs for every pair of items.
+template <typename Meets>
+int64_t SmallestGap(const std::vector<Chunk>& chunks, int64_t size,
+                    const Meets& meets) {
   int64_t top = 0;
   int64_t best = -1;
   int64_t best_room = std::numeric_limits<int64_t>::max();
   for (const Chunk& chunk : chunks) {
-    if (chunk.end <= top || !IsLiveDuring(item.lifetime, chunk.during)) {
-      continue;
-    }
-    const int64_t room = chunk.begin - top;
-    if (room >= item.size && room < best_room) {
+    const int64_t mask = -static_cast<int64_t>(meets(chunk));
+    const int64_t room = (chunk.begin & mask) - top;
+    if (room >= size && room < best_room) [[unlikely]] {
+      if (room == size) return top;
       best = top;
       best_room = room;
     }
-    top = chunk.end;
+    top = std::max(top, chunk.end & mask);
   }
   return best >= 0 ? best : top;
 }
 
-int64_t HeightInOrder(const std::vector<pack::Item>& items,
-                      const std::stop_token& stop) {
-  std::vector<Chunk> chunks;
-  int64_t height = 0;
-  for (const pack::Item& item : items) {
-    if (stop.stop_requested()) break;
-    const int64_t begin = SmallestGap(chunks, item);
-    const int64_t end = begin + item.size;
-    height = std::max(height, end);
-    const int64_t padding =
-        (item.alignment - end % item.alignment) % item.alignment;
-    auto place = absl::c_partition_point(
-        chunks, [&](const Chunk& chunk) { return chunk.begin <= begin; });
-    for (pack::Interval during : item.lifetime) {
-      place = chunks.insert(place, {begin, end + padding, during});
-    }
+int64_t SmallestGap(const std::vector<Chunk>& chunks, const pack::Item& item) {
+  const pack::Lifetime& lifetime = item.lifetime;
+  if (lifetime.size() == 1) {
+    return SmallestGap(chunks, item.size,
+                       [only = lifetime[0]](const Chunk& chunk) {
+                         return std::max<int64_t>(chunk.lower, only.lower) <
+                                std::min<int64_t>(chunk.upper, only.upper);
+                       });
   }
-  return height;
+  return SmallestGap(chunks, item.size, [&](const Chunk& chunk) {
+    const auto next = absl::c_partition_point(
+        lifetime, [&](pack::Interval i) { return i.upper <= chunk.lower; });
+    return next != lifetime.end() && next->lower < chunk.upper;
+  });
 }
 
-// XLA's clock ticks once for each value that enters or leaves the heap.
-void CountTimeInEvents(std::vector<pack::Item>& items) {
-  std::vector<std::pair<int64_t, int64_t*>> events;
-  for (pack::Item& item : items) {
-    for (pack::Interval& interval : item.lifetime) {
-      events.emplace_back(2 * interval.lower + 1, &interval.lower);
-      events.emplace_back(2 * interval.upper, &interval.upper);
+// Stops once the height reaches `to_beat`.
+int64_t HeightInOrder(const std::vector<const pack::Item*>& items,
+                      int64_t to_beat, const std::stop_token& stop) {
+  std::vector<Chunk> chunks;
+  int64_t height = 0;
+  for (const pack::Item* item : items) {
+    if (height >= to_beat || stop.stop_requested()) break;
+    const int64_t begin = SmallestGap(chunks, *item);
+    const int64_t end = begin + item->size;
+    height = std::max(height, end);
+    const int64_t padding =
+        (item->alignment - end % item->alignment) % item->alignment;
+    auto place = absl::c_partition_point(
+        chunks, [&](const Chunk& chunk) { return chunk.begin <= begin; });
+    for (const auto& [lower, upper] : item->lifetime) {
+      place = chunks.insert(place,
+                            {begin, end + padding, static_cast<int32_t>(lower),
+                             static_cast<int32_t>(upper)});
     }
   }
-  absl::c_stable_sort(
-      events, [](const auto& a, const auto& b) { return a.first < b.first; });
-  for (int64_t i = 0; i < std::ssize(events); ++i) *events[i].second = i;
+  return std::min(height, to_beat);
+}
+
+// XLA's clock ticks once for each value that enters or leaves the heap. Returns
+// the most bytes that are in it at once.
+int64_t CountTimeInEvents(std::vector<pack::Item>& items) {
+  struct Event {
+    int64_t time = 0;
+    int64_t* bound = nullptr;
+    int64_t change = 0;
+  };
+  std::vector<Event> events;
+  for (pack::Item& item : items) {
+    for (pack::Interval& interval : item.lifetime) {
+      events.push_back({2 * interval.lower + 1, &interval.lower, item.size});
+      events.push_back({2 * interval.upper, &interval.upper, -item.size});
+    }
+  }
+  std::ranges::stable_sort(events, {}, &Event::time);
+  int64_t load = 0;
+  int64_t peak = 0;
+  for (int64_t i = 0; i < std::ssize(events); ++i) {
+    *events[i].bound = i;
+    peak = std::max(peak, load += events[i].change);
+  }
+  return peak;
 }
 
 }  // namespace
 
 int64_t BestFitHeight(std::vector<pack::Item> items,
                       const std::stop_token& stop) {
-  CountTimeInEvents(items);
-  const auto height_by = [&](auto key) {
-    std::vector<pack::Item> sorted = items;
-    absl::c_stable_sort(sorted, [&](const pack::Item& a, const pack::Item& b) {
-      return key(a) > key(b);
-    });
-    return HeightInOrder(sorted, stop);
+  const int64_t peak = CountTimeInEvents(items);
+  int64_t height = std::numeric_limits<int64_t>::max();
+  const auto try_order = [&](auto key) {
+    std::vector<const pack::Item*> sorted;
+    sorted.reserve(items.size());
+    for (const pack::Item& item : items) sorted.push_back(&item);
+    std::ranges::stable_sort(sorted, std::greater(), key);
+    height = HeightInOrder(sorted, height, stop);
   };
-  const int64_t by_size = height_by([](const pack::Item& item) {
-    const pack::Interval first = item.lifetime.front();
-    return std::pair(item.size, first.upper - first.lower);
+  try_order([](const pack::Item* item) {
+    const pack::Interval first = item->lifetime.front();
+    return std::pair(item->size, first.upper - first.lower);
   });
-  const int64_t by_time = height_by([](const pack::Item& item) {
-    return std::pair(item.lifetime.back().upper - item.lifetime.front().lower,
-                     item.size);
+  if (height == peak) return height;
+  try_order([](const pack::Item* item) {
+    return std::pair(item->lifetime.back().upper - item->lifetime.front().lower,
+                     item->size);
   });
-  return std::min(by_size, by_time);
+  return height;
 }
 
 }  // namespace xla_lite

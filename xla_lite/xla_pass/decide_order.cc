@@ -36,8 +36,8 @@ OrderDecision LeaveAlone(std::string reason) {
 class Decider {
  public:
   Decider(const Program& given, const PassOptions& pass,
-          const Shortcuts& shortcuts)
-      : given_(given), changed_(given), pass_(pass), shortcuts_(shortcuts) {
+          const KnownPlans* known)
+      : given_(given), changed_(given), pass_(pass), known_(known) {
     options_.target.backend = pass.backend;
     options_.effort = pass.effort;
     options_.threads = pass.threads;
@@ -51,7 +51,7 @@ class Decider {
           "after any change XLA would forget the memory kind or layout of an "
           "argument or result");
     }
-    if (shortcuts_.kept) return Improve(*shortcuts_.kept);
+    if (known_ && known_->kept) return Improve(*known_->kept);
     XLA_LITE_ASSIGN_OR_RETURN(const Plan kept, MakePlan(given_, options_));
     return Improve(kept);
   }
@@ -61,7 +61,9 @@ class Decider {
     if (IsRepaired(kept, given_)) {
       return LeaveAlone("its order cannot be shown safe without more copies");
     }
-    const int64_t temp = PredictXlaTemp(kept, pass_.stop);
+    const bool is_recorded = known_ && known_->recorded_temp;
+    int64_t temp =
+        is_recorded ? *known_->recorded_temp : PredictXlaTemp(kept, pass_.stop);
     XLA_LITE_RETURN_IF_ERROR(CheckNotCancelled(pass_.stop));
     if (temp == 0) return LeaveAlone("it needs no temp");
     const bool loses_donations =
@@ -74,12 +76,18 @@ class Decider {
           "more than any order could");
     }
     if (loses_donations) XLA_LITE_RETURN_IF_ERROR(SearchWithoutDonations());
-    XLA_LITE_RETURN_IF_ERROR(Search(given_, kept, shortcuts_));
+    XLA_LITE_RETURN_IF_ERROR(known_ ? Offer(known_->other)
+                                    : Search(given_, kept));
+    const auto saves_enough = [&](int64_t from) {
+      return to_beat_ < from - MinPassSaving(from) - lost;
+    };
+    if (is_recorded && best_ && !saves_enough(known_->floor)) {
+      // The pass has only the prediction to go by.
+      temp = std::min(temp, PredictXlaTemp(kept, pass_.stop));
+      if (!saves_enough(temp)) best_.reset();
+    }
     XLA_LITE_RETURN_IF_ERROR(CheckNotCancelled(pass_.stop));
-
     OrderDecision decision{.order = std::move(best_), .temp = temp};
-    decision.is_final = !shortcuts_.skips_long_search || shortcuts_.searched;
-    decision.searched_temp = searched_temp_;
     if (decision.order) {
       decision.saving = temp - to_beat_ - lost;
     } else {
@@ -97,25 +105,16 @@ class Decider {
     XLA_LITE_ASSIGN_OR_RETURN(changed_, WithoutDonations(given_));
     XLA_LITE_ASSIGN_OR_RETURN(const Plan kept, MakePlan(changed_, options_));
     if (IsRepaired(kept, changed_)) return absl::OkStatus();
-    return Search(changed_, kept,
-                  {.skips_long_search = shortcuts_.skips_long_search});
+    return Search(changed_, kept);
   }
 
-  absl::Status Search(const Program& program, const Plan& kept,
-                      const Shortcuts& shortcuts) {
-    if (shortcuts.quick) {
-      XLA_LITE_RETURN_IF_ERROR(Offer(*shortcuts.quick));
-    } else {
-      XLA_LITE_ASSIGN_OR_RETURN(const Plan quick, ReorderQuickly(kept));
-      XLA_LITE_RETURN_IF_ERROR(Offer(quick));
-    }
-    if (shortcuts.searched) return Offer(*shortcuts.searched);
-    if (shortcuts.skips_long_search) return absl::OkStatus();
+  absl::Status Search(const Program& program, const Plan& kept) {
+    XLA_LITE_ASSIGN_OR_RETURN(const Plan quick, ReorderQuickly(kept));
+    XLA_LITE_RETURN_IF_ERROR(Offer(quick));
+    if (known_) return absl::OkStatus();
     Options options = options_;
     options.scheduling = Scheduling::kMinimize;
     XLA_LITE_ASSIGN_OR_RETURN(const Plan searched, MakePlan(program, options));
-    if (&program == &given_)
-      searched_temp_ = searched.bytes(MemoryKind::kDevice).temp;
     return Offer(searched);
   }
 
@@ -144,11 +143,10 @@ class Decider {
   const Program& given_;
   Program changed_;  // As XLA will see it after a change.
   const PassOptions& pass_;
-  const Shortcuts& shortcuts_;
+  const KnownPlans* known_;
   Options options_;
   int64_t to_beat_ = 0;  // The predicted temp that an order must be below.
   std::optional<Schedule> best_;
-  std::optional<int64_t> searched_temp_;
 };
 
 }  // namespace
@@ -157,8 +155,8 @@ int64_t MinPassSaving(int64_t temp) { return temp / 100 * kMinSavingPercent; }
 
 absl::StatusOr<OrderDecision> DecideOrder(const Program& program,
                                           const PassOptions& options,
-                                          const Shortcuts& shortcuts) {
-  return Decider(program, options, shortcuts).Run();
+                                          const KnownPlans* known) {
+  return Decider(program, options, known).Run();
 }
 
 }  // namespace xla_lite

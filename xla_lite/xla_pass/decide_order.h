@@ -20,21 +20,18 @@ struct OrderDecision {
   // and the fall in device memory under `order`.
   int64_t temp = 0;
   int64_t saving = 0;
-  // False if the long search was skipped. The pass tries the same orders and
-  // more, so it saves at least as much.
-  bool is_final = true;
-  // The device temp of our own plan after the long search, if that ran.
-  std::optional<int64_t> searched_temp = std::nullopt;
 };
 
-// What a caller that only predicts the pass can spare it.
-struct Shortcuts {
-  bool skips_long_search = false;
-  // Plans under default options: in the module's order, and from
-  // ReorderQuickly() of that.
-  const Plan* kept = nullptr;
-  const Plan* quick = nullptr;
-  const Schedule* searched = nullptr;  // Stands in for the long search.
+// Plans that a caller has made under default options, to be judged in the place
+// of the pass's own search. If `other` is the plan of ReorderQuickly() or of
+// Scheduling::kMinimize, the pass saves at least what is predicted from it.
+struct KnownPlans {
+  const Plan* kept = nullptr;  // In the module's order, by anyone; or null.
+  const Plan& other;
+  // XLA's recorded temp, and a floor under it. Where the decision is clear from
+  // these, `kept` need not be predicted.
+  std::optional<int64_t> recorded_temp = std::nullopt;
+  int64_t floor = 0;
 };
 
 // The least that the pass changes a module for, if XLA needs `temp` now.
@@ -43,7 +40,7 @@ int64_t MinPassSaving(int64_t temp);
 // `program` must have a schedule.
 absl::StatusOr<OrderDecision> DecideOrder(const Program& program,
                                           const PassOptions& options,
-                                          const Shortcuts& shortcuts = {});
+                                          const KnownPlans* known = nullptr);
 
 }  // namespace xla_lite
 

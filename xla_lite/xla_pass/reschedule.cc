@@ -27,7 +27,9 @@ absl::StatusOr<std::optional<std::string>> RescheduleForXla(
                                    " as it was: ", decision.reason));
   }
   if (!decision.order) return std::nullopt;
-  return WriteModule(given, module, *decision.order).bytes;
+  XLA_LITE_ASSIGN_OR_RETURN(WrittenModule written,
+                            WriteModule(given, module, *decision.order));
+  return std::move(written.bytes);
 }
 
 }  // namespace xla_lite

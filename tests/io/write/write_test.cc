@@ -39,7 +39,7 @@ wire::Module ToModule(const std::string& text) {
   wire::Module proto;
   proto.ParseFromString(
       WriteModule(program, module, Schedule(module.computations().size()))
-          .bytes);
+          ->bytes);
   return proto;
 }
 

@@ -8,7 +8,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "google/protobuf/io/coded_stream.h"
+#include "xla_lite/base/status.h"
 #include "xla_lite/io/proto/field_reader.h"
+#include "xla_lite/io/proto/wire_conversions.h"
 #include "xla_lite/io/write/to_wire.h"
 
 namespace xla_lite {
@@ -51,23 +53,19 @@ class Writer {
     }
   }
 
-  WrittenModule Run(const Schedule& schedule) && {
+  absl::StatusOr<WrittenModule> Run(const Schedule& schedule) && {
     std::string bytes = AdoptFileIds()
                             ? FieldsExcept(program_.module_proto,
                                            {wire::Module::kScheduleFieldNumber})
                             : Rebuild();
+    XLA_LITE_RETURN_IF_ERROR(status_);
     UpdateDonations(bytes);
     AppendField(wire::Module::kScheduleFieldNumber, WriteSchedule(schedule),
                 bytes);
-    return {std::move(bytes), std::move(ids_)};
+    return WrittenModule{std::move(bytes), std::move(ids_)};
   }
 
  private:
-  struct Original {
-    absl::string_view bytes;
-    InstructionId id;
-  };
-
   // Fails if the file is not this module, or an assignment could not tell its
   // instructions apart by id.
   bool AdoptFileIds() {
@@ -113,37 +111,35 @@ class Writer {
     }
   }
 
-  // The reader numbers computations and instructions in the file's order.
+  // The reader numbers computations in the file's order.
   void IndexOriginals() {
-    int32_t computations = 0;
-    int32_t instructions = 0;
+    int32_t count = 0;
     for (FieldReader field(program_.module_proto); field.Next();) {
       if (field.number() != wire::Module::kComputationsFieldNumber) continue;
-      const Module& original = *program_.module;
-      computations_[original[ComputationId(computations++)].file_id] =
+      computations_[(*program_.module)[ComputationId(count++)].file_id] =
           field.bytes();
-      for (FieldReader member(field.bytes()); member.Next();) {
-        if (member.number() != wire::Computation::kInstructionsFieldNumber) {
-          continue;
-        }
-        const InstructionId id(instructions++);
-        const auto [entry, is_new] = instructions_.try_emplace(
-            original.origin(id).file_id, Original{member.bytes(), id});
-        if (!is_new) entry->second = {};
-      }
     }
   }
 
-  // Empty for an instruction that the input does not have.
-  absl::string_view OriginalOf(InstructionId id) const {
-    const auto entry = instructions_.find(module_.origin(id).file_id);
-    if (entry == instructions_.end() || !entry->second.id.valid()) return {};
-    const Module& original = *program_.module;
-    const bool is_same =
-        original[entry->second.id].opcode == module_[id].opcode &&
-        original[entry->second.id].number == module_[id].number &&
-        original.shape(entry->second.id) == module_.shape(id);
-    return is_same ? entry->second.bytes : absl::string_view();
+  // Whether an instruction's message still has its shape. If not, fields that
+  // describe each part of the old one cannot be kept.
+  bool HasShapeOf(absl::string_view message, InstructionId id) {
+    const absl::string_view bytes =
+        FieldOf(message, wire::Instruction::kShapeFieldNumber);
+    const auto [entry, is_new] = shapes_.try_emplace(bytes);
+    if (is_new) entry->second = ReadShape(bytes).value_or(Shape());
+    const Shape& shape = module_.shape(id);
+    if (shape == entry->second) return true;
+    const bool is_relaid = shape.HasStructureOf(entry->second) &&
+                           shape.dimensions() == entry->second.dimensions();
+    for (int field : {wire::Instruction::kShardingFieldNumber,
+                      wire::Instruction::kLiteralFieldNumber}) {
+      if (is_relaid || FieldOf(message, field).empty()) continue;
+      status_ =
+          Invalid("instruction ", module_[id].name,
+                  ": its sharding or its literal would not fit its new shape");
+    }
+    return false;
   }
 
   std::string Rebuild() {
@@ -180,14 +176,14 @@ class Writer {
     proto.set_root_id(ids_[computation.root]);
     const auto original = computations_.find(computation.file_id);
     std::string bytes;
-    if (original == computations_.end()) {
-      WriteSignature(module_, id, *proto.mutable_program_shape());
-      proto.set_is_fusion_computation(is_fused_[id]);
-    } else {
+    WriteSignature(module_, id, *proto.mutable_program_shape());
+    proto.set_is_fusion_computation(is_fused_[id]);
+    if (original != computations_.end()) {
       bytes = FieldsExcept(
           original->second,
           {Field::kNameFieldNumber, Field::kInstructionsFieldNumber,
-           Field::kIdFieldNumber, Field::kRootIdFieldNumber});
+           Field::kProgramShapeFieldNumber, Field::kIdFieldNumber,
+           Field::kRootIdFieldNumber});
     }
     proto.AppendToString(&bytes);
     for (InstructionId member : computation.instructions) {
@@ -212,13 +208,20 @@ class Writer {
     for (ComputationId callee : instruction.callees) {
       instruction_.add_called_computation_ids(computation_ids_[callee]);
     }
-    const absl::string_view original = OriginalOf(id);
+    const absl::string_view original =
+        program_.module_proto.empty() ? "" : module_.origin(id).attributes;
     if (original.empty()) WriteAttributes(module_, id, instruction_);
     std::string bytes =
         FieldsExcept(original, {Field::kNameFieldNumber, Field::kIdFieldNumber,
                                 Field::kOperandIdsFieldNumber,
                                 Field::kControlPredecessorIdsFieldNumber,
                                 Field::kCalledComputationIdsFieldNumber});
+    if (!original.empty() && !HasShapeOf(original, id)) {
+      // The original value names each array of the old shape, for debugging.
+      bytes = FieldsExcept(
+          bytes, {Field::kShapeFieldNumber, Field::kOriginalValueFieldNumber});
+      WriteShape(module_.shape(id), *instruction_.mutable_shape());
+    }
     instruction_.AppendToString(&bytes);
     return bytes;
   }
@@ -251,16 +254,18 @@ class Writer {
   IdVector<InstructionId, int64_t> ids_;
   IdVector<ComputationId, int64_t> computation_ids_;
   IdVector<ComputationId, bool> is_fused_;
-  // The input's messages, by their ids there.
+  // The input's computations by their ids there, and its shapes by their bytes.
   absl::flat_hash_map<int64_t, absl::string_view> computations_;
-  absl::flat_hash_map<int64_t, Original> instructions_;
+  absl::flat_hash_map<absl::string_view, Shape> shapes_;
+  absl::Status status_;
   wire::Instruction instruction_;  // Reused, to keep its memory.
 };
 
 }  // namespace
 
-WrittenModule WriteModule(const Program& program, const Module& module,
-                          const Schedule& schedule) {
+absl::StatusOr<WrittenModule> WriteModule(const Program& program,
+                                          const Module& module,
+                                          const Schedule& schedule) {
   return Writer(program, module).Run(schedule);
 }
 

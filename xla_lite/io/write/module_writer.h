@@ -15,8 +15,10 @@ struct WrittenModule {
 
 // Writes `module`, which is the program's or derives from it. In the first
 // case, a proto changes in nothing but its schedule.
-WrittenModule WriteModule(const Program& program, const Module& module,
-                          const Schedule& schedule);
+// Fails rather than lose an attribute that the input's proto had.
+absl::StatusOr<WrittenModule> WriteModule(const Program& program,
+                                          const Module& module,
+                                          const Schedule& schedule);
 
 }  // namespace xla_lite
 

@@ -122,7 +122,9 @@ void WriteAssignment(const Plan& plan,
 
 absl::StatusOr<std::string> SerializePlan(const Program& program,
                                           const Plan& plan) {
-  WrittenModule module = WriteModule(program, plan.module(), plan.schedule());
+  XLA_LITE_ASSIGN_OR_RETURN(
+      WrittenModule module,
+      WriteModule(program, plan.module(), plan.schedule()));
   google::protobuf::Arena arena;
   auto& assignment =
       *google::protobuf::Arena::CreateMessage<wire::Assignment>(&arena);

@@ -13,6 +13,23 @@ void Assign(const From& from, To* to) {
   to->Add(from.begin(), from.end());
 }
 
+void WriteAlias(const Alias& alias, wire::Alias& proto) {
+  Assign(alias.output_index, proto.mutable_output_index());
+  proto.set_input(alias.input);
+  Assign(alias.input_index, proto.mutable_input_index());
+}
+
+void WriteOrigin(const Origin& origin, wire::Instruction& proto) {
+  wire::Metadata& metadata = *proto.mutable_metadata();
+  metadata.set_op_name(std::string(origin.op_name));
+  metadata.set_source_file(std::string(origin.source_file));
+  metadata.set_source_line(origin.source_line);
+  metadata.set_stack_frame_id(origin.stack_frame);
+  proto.set_backend_config(std::string(origin.backend_config));
+}
+
+}  // namespace
+
 void WriteShape(const Shape& shape, wire::Shape& proto) {
   proto.set_element_type(static_cast<int>(shape.element_type()));
   for (const Shape& element : shape.elements()) {
@@ -39,23 +56,6 @@ void WriteShape(const Shape& shape, wire::Shape& proto) {
   layout_proto.set_memory_space(layout.memory_space);
   layout_proto.set_tail_padding_alignment_in_elements(layout.tail_padding);
 }
-
-void WriteAlias(const Alias& alias, wire::Alias& proto) {
-  Assign(alias.output_index, proto.mutable_output_index());
-  proto.set_input(alias.input);
-  Assign(alias.input_index, proto.mutable_input_index());
-}
-
-void WriteOrigin(const Origin& origin, wire::Instruction& proto) {
-  wire::Metadata& metadata = *proto.mutable_metadata();
-  metadata.set_op_name(std::string(origin.op_name));
-  metadata.set_source_file(std::string(origin.source_file));
-  metadata.set_source_line(origin.source_line);
-  metadata.set_stack_frame_id(origin.stack_frame);
-  proto.set_backend_config(std::string(origin.backend_config));
-}
-
-}  // namespace
 
 void WriteAttributes(const Module& module, InstructionId id,
                      wire::Instruction& proto) {

@@ -7,6 +7,7 @@
 
 namespace xla_lite {
 
+void WriteShape(const Shape& shape, wire::Shape& proto);
 // All but the name, the id and the edges.
 void WriteAttributes(const Module& module, InstructionId id,
                      wire::Instruction& proto);

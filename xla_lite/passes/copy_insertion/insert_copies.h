@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "xla_lite/ir/async.h"
 #include "xla_lite/ir/rewriter.h"
 
 namespace xla_lite {

@@ -9,6 +9,7 @@
 #include "xla_lite/assign/overwrite_rules.h"
 #include "xla_lite/base/disjoint_sets.h"
 #include "xla_lite/base/status.h"
+#include "xla_lite/ir/async.h"
 #include "xla_lite/passes/copy_insertion/reads.h"
 
 namespace xla_lite {
@@ -76,6 +77,10 @@ class CopyFinder {
           {instruction.operands[update.operand], update.operand_node});
       const ValueId new_value = flow_.ValueAt({id, update.result_node});
       if (!HasAddress(old_value) || old_value == new_value) continue;
+      if (TryCopyInCallee(id, update)) {
+        CopyOperand(id, update.operand, update.operand_node);
+        continue;
+      }
       const auto [entry, is_new] =
           earlier.try_emplace({update.operand, update.operand_node}, &update);
       if (entry->second->result_node != update.result_node) {
@@ -92,7 +97,7 @@ class CopyFinder {
         Continue(old_value, new_value, now + 1);
         continue;
       } else {
-        CopyOperand(id, update);
+        CopyOperand(id, update.operand, update.operand_node);
       }
       // The copy is written before the instruction reads anything.
       extents_[chains_.Find(new_value)].born -= 1;
@@ -116,19 +121,44 @@ class CopyFinder {
            module_.shape(source).IsArray();
   }
 
-  // An operand in an async chain's tuple is copied where the chain was given
-  // it.
-  void CopyOperand(InstructionId id, const InPlaceUpdate& update) {
-    Use use = {id, update.operand};
-    int32_t node = update.operand_node;
-    if (IsAsyncStep(module_[id].opcode) &&
-        module_[id].opcode != Opcode::kAsyncStart && update.operand == 0) {
-      const Shape& bound = module_.shape(module_[id].operands[0]).elements()[0];
-      const int64_t number = bound.ElementHolding(node - 1);
-      use = BoundOperands(module_, id)[number];
-      node -= 1 + bound.ElementNode(number);
+  void CopyOperand(InstructionId id, int operand, int32_t node) {
+    if (TryCopyAtBinding({module_[id].operands[operand], node})) return;
+    copies_.of_operands[{id, operand}].push_back({node});
+  }
+
+  // An async chain's tuple must not be taken apart while it runs, so an operand
+  // in it is copied where the chain was given it.
+  bool TryCopyAtBinding(Position position) {
+    const auto [step, node] = module_.BehindTuples(position);
+    const Opcode opcode = module_[step].opcode;
+    if ((opcode != Opcode::kAsyncStart && opcode != Opcode::kAsyncUpdate) ||
+        node < 2 || node >= module_.shape(step).ElementNode(1) ||
+        module_[AsyncStartOf(module_, step)].opcode != Opcode::kAsyncStart) {
+      return false;
     }
-    copies_.of_operands[{use.user, use.operand}].push_back({node});
+    const Shape& bound = module_.shape(step).elements()[0];
+    const int64_t number = bound.ElementHolding(node - 1);
+    const auto [user, operand] = BoundOperands(module_, step)[number];
+    copies_.of_operands[{user, operand}].push_back(
+        {node - 1 - bound.ElementNode(number)});
+    return true;
+  }
+
+  // A result that an async chain aliases must be written by its callee, and not
+  // be some other array that the callee passes on.
+  bool TryCopyInCallee(InstructionId id, const InPlaceUpdate& update) {
+    if (!IsAsyncStep(module_[id].opcode)) return false;
+    const ComputationId callee = CalleesRunBy(module_, id)[0];
+    const int32_t node =
+        update.result_node - (module_[id].opcode == Opcode::kAsyncDone
+                                  ? 0
+                                  : module_.shape(id).ElementNode(1));
+    if (node < 0 || node >= module_.shape(module_[callee].root).node_count() ||
+        IsBornIn(flow_.ValueAt({id, update.result_node}), callee)) {
+      return false;
+    }
+    copies_.of_roots[callee].push_back({node, /*is_staged=*/true});
+    return true;
   }
 
   void SettleLoop(InstructionId id) {
@@ -148,7 +178,7 @@ class CopyFinder {
       if (MayDestroy(initial, entering, loop) && taken.insert(initial).second) {
         Continue(initial, results[node], During(analysis_.timeline.slots[id]));
       } else {
-        copies_.of_operands[{id, 0}].push_back({node});
+        CopyOperand(id, 0, node);
       }
     }
   }
@@ -213,7 +243,7 @@ class CopyFinder {
       if (IsBornIn(chain, computation) && !taken.contains(chain) &&
           (!previous[node].valid() || MayReplace(previous[node], chain))) {
         taken.insert(chain);
-      } else {
+      } else if (!TryCopyAtBinding({module_[computation].root, node})) {
         copies_.of_roots[computation].push_back(
             {node, replaced.contains(chain)});
       }

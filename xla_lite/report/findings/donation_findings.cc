@@ -24,14 +24,14 @@ using Fit = std::tuple<Color, int64_t, ShapeId>;
 
 class Donations {
  public:
-  Donations(const Plan& plan, std::optional<int64_t> baseline)
+  explicit Donations(const Plan& plan)
       : plan_(plan),
-        baseline_(baseline),
         analysis_(plan.analysis()),
         entry_(plan.module()[plan.module().entry]),
         large_(LargeSize(plan)) {}
 
-  std::vector<Finding> Find(const Options& trial) {
+  std::vector<Finding> Find(
+      absl::FunctionRef<int64_t(std::vector<Alias>)> saving_of) {
     ListDonorsAndOutputs();
     Pair(/*by_shape=*/true);
     Pair(/*by_shape=*/false);
@@ -47,7 +47,8 @@ class Donations {
         (fits ? outbid : unfit).push_back(donor);
       }
     }
-    if (SizeOf(paired) >= large_) Recommend(paired, trial);
+    if (SizeOf(paired) >= large_)
+      Recommend(paired, saving_of(AliasesOf(paired)));
     Refuse(unfit, "no output has its size", "no output has their size",
            "Donation helps only where the function returns an array of the "
            "same size.");
@@ -170,26 +171,19 @@ class Donations {
                              });
   }
 
-  // Both sides are planned by us, so that our packing earns no credit.
-  int64_t Saving(const std::vector<Donor>& donors, Options trial) const {
-    const auto device_bytes = [&]() -> std::optional<int64_t> {
-      const absl::StatusOr<Plan> plan = PlanAgain(plan_, trial);
-      return plan.ok() ? std::optional(plan->device_bytes()) : std::nullopt;
-    };
-    const std::optional<int64_t> before =
-        baseline_ ? baseline_ : device_bytes();
+  std::vector<Alias> AliasesOf(const std::vector<Donor>& donors) const {
+    std::vector<Alias> aliases;
+    aliases.reserve(donors.size());
     for (const Donor& donor : donors) {
-      trial.donations.push_back(
+      aliases.push_back(
           {plan_.module().shape(entry_.root).IndexOf(donor.output_node),
            analysis_.DefinerOf(donor.value).number,
            analysis_[donor.value].index()});
     }
-    const std::optional<int64_t> after = device_bytes();
-    return before && after ? *before - *after : 0;
+    return aliases;
   }
 
-  void Recommend(const std::vector<Donor>& donors, const Options& trial) {
-    const int64_t saving = Saving(donors, trial);
+  void Recommend(const std::vector<Donor>& donors, int64_t saving) {
     Finding& finding = Add(donors);
     finding.message = absl::StrCat("Donating ", Describe(donors));
     if (saving < large_) {
@@ -223,7 +217,6 @@ class Donations {
   }
 
   const Plan& plan_;
-  const std::optional<int64_t> baseline_;
   const Analysis& analysis_;
   const Computation& entry_;
   const int64_t large_;
@@ -235,12 +228,13 @@ class Donations {
 
 }  // namespace
 
-std::vector<Finding> FindDonations(const Plan& plan, const Options& trial,
-                                   std::optional<int64_t> baseline) {
+std::vector<Finding> FindDonations(
+    const Plan& plan,
+    absl::FunctionRef<int64_t(std::vector<Alias>)> saving_of) {
   // XLA pairs sharded donors with outputs only as it partitions, so what looks
   // free to donate before that may be donated already.
   if (plan.is_estimate() && plan.module().has_shardings) return {};
-  return Donations(plan, baseline).Find(trial);
+  return Donations(plan).Find(saving_of);
 }
 
 }  // namespace xla_lite

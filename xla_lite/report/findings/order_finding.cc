@@ -8,107 +8,43 @@
 namespace xla_lite {
 namespace {
 
-// Up to here the pass's long search takes about as long as the rest of a
-// report.
-constexpr Slot kMaxSlotsForLongSearch = 1000;
-
 class OrderFinder {
  public:
-  OrderFinder(const Program& program, const Plans& plans, const Plan* quick,
-              const ReportOptions& options, Report& report)
+  OrderFinder(const Program& program, const OrderTrial& trial,
+              const ReportOptions& options, const Report& report)
       : program_(program),
-        plans_(plans),
-        quick_(quick),
+        trial_(trial),
         options_(options),
         report_(report),
-        temp_(DeviceTemp(plans.judged())),
-        large_(LargeSize(plans.judged())),
+        temp_(report.judged().device.temp),
+        large_(LargeSize(report.judged().device.total())),
         has_searched_(options.plan.scheduling == Scheduling::kMinimize),
-        judges_xla_(plans.judges_stored && !program.assignment_is_ours) {}
+        judges_xla_(report.judged().author == Author::kXla) {}
 
-  std::optional<Finding> Run() {
-    OrderDecision decision = AskPass();
-    // Only under default options is the pass's plan comparable with ours.
-    if (decision.searched_temp && KnownPlans().kept != nullptr) {
-      Breakdown& bytes = *report_.breakdown;
-      const int64_t fall =
-          std::max<int64_t>(bytes.needed - *decision.searched_temp, 0);
-      bytes.needed -= fall;
-      bytes.order += fall;
-    }
-    // Where the model overrates XLA's temp, that much cannot be saved.
-    if (judges_xla_) {
-      decision.saving -= std::max<int64_t>(decision.temp - temp_, 0);
-    }
-    if (decision.order && decision.saving >= large_) {
+  std::optional<Finding> Run() const {
+    const OrderDecision decision = trial_.pass.value_or(OrderDecision());
+    if (decision.order && decision.saving >= large_)
       return AdvisePass(decision);
-    }
     if (report_.breakdown->order < large_) return std::nullopt;
-    if (!judges_xla_ || !PassApplies() || has_searched_) {
+    const bool pass_applies = trial_.pass || trial_.pass_may_find_more;
+    if (!judges_xla_ || !pass_applies || has_searched_)
       return AdviseOutput(decision);
-    }
     // No order but the pass's reaches a program that XLA runs.
-    if (decision.is_final) return std::nullopt;
+    if (!trial_.pass_may_find_more ||
+        report_.breakdown->order < MinPassSaving(temp_)) {
+      return std::nullopt;
+    }
     Finding finding = AtPeak(report_.breakdown->order);
     finding.advice =
-        "A brief search found no order that XLA packs much better. "
-        "--schedule=minimize tells whether the JAX pass would.";
+        "--schedule=minimize tells whether the JAX pass would win that back.";
     return finding;
   }
 
  private:
-  bool PassApplies() const {
-    const Backend backend = plans_.ours.backend();
-    return (backend == Backend::kCpu || backend == Backend::kGpu) &&
-           program_.module->schedule && !program_.assignment_is_ours &&
-           !plans_.ours.is_estimate();
-  }
-
   // Whether the judged plan is ours, and in another order than the module's.
   bool IsReordered() const {
-    return !plans_.judges_stored &&
+    return !report_.judges_stored &&
            options_.plan.scheduling != Scheduling::kKeep;
-  }
-
-  // XLA's packing changes with the order, so the pass may win back either loss.
-  bool IsWorthAsking() const {
-    const Breakdown& bytes = *report_.breakdown;
-    const int64_t lost = bytes.order + (judges_xla_ ? bytes.packing : 0);
-    return has_searched_ || lost >= std::max(large_, MinPassSaving(temp_));
-  }
-
-  OrderDecision AskPass() const {
-    if (!PassApplies()) return {};
-    if (program_.module->has_pass_attribute) {
-      return {.reason = "it was compiled under that pass"};
-    }
-    if (!IsWorthAsking()) return {};
-    const PassOptions pass{
-        .backend = plans_.ours.backend(),
-        .effort = has_searched_ ? options_.plan.effort : 1,
-        .loses_donations = options_.pass_loses_donations.value_or(false),
-        .threads = options_.plan.threads,
-        .stop = options_.plan.stop};
-    return DecideOrder(program_, pass, KnownPlans()).value_or(OrderDecision());
-  }
-
-  Shortcuts KnownPlans() const {
-    const Plan& ours = plans_.ours;
-    const Options& asked = options_.plan;
-    Shortcuts known;
-    known.skips_long_search =
-        ours.analysis().timeline.end() > kMaxSlotsForLongSearch;
-    const Target& target = asked.target;
-    if (target.alignment || target.size || target.colorer ||
-        target.may_overwrite || asked.schedule || !asked.donations.empty()) {
-      return known;
-    }
-    if (has_searched_) known.searched = &ours.schedule();
-    if (asked.scheduling == Scheduling::kKeep) {
-      known.kept = &ours;
-      known.quick = quick_;
-    }
-    return known;
   }
 
   Finding AtPeak(int64_t bytes) const {
@@ -146,7 +82,7 @@ class OrderFinder {
         ") for a better order",
         needs_donations ? ", with JAX 0.11 or later, which keeps the donations."
                         : ".",
-        decision.is_final
+        has_searched_
             ? ""
             : " It searches longer than this report, and may save more.");
     return finding;
@@ -169,10 +105,9 @@ class OrderFinder {
   }
 
   const Program& program_;
-  const Plans& plans_;
-  const Plan* quick_;
+  const OrderTrial& trial_;
   const ReportOptions& options_;
-  Report& report_;
+  const Report& report_;
   int64_t temp_;
   int64_t large_;
   bool has_searched_;
@@ -181,12 +116,12 @@ class OrderFinder {
 
 }  // namespace
 
-std::vector<Finding> FindOrder(const Program& program, const Plans& plans,
-                               const Plan* quick, const ReportOptions& options,
-                               Report& report) {
+std::vector<Finding> FindOrder(const Program& program, const OrderTrial& trial,
+                               const ReportOptions& options,
+                               const Report& report) {
   if (!report.breakdown || report.spaces.empty()) return {};
   std::optional<Finding> finding =
-      OrderFinder(program, plans, quick, options, report).Run();
+      OrderFinder(program, trial, options, report).Run();
   if (!finding) return {};
   return {*std::move(finding)};
 }

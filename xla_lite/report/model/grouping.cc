@@ -1,5 +1,7 @@
 #include "xla_lite/report/model/grouping.h"
 
+#include <algorithm>
+#include <functional>
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_replace.h"
@@ -23,20 +25,27 @@ std::string KeyOf(const Array& array, GroupBy by) {
                                 : "(top level)";
 }
 
-std::vector<Group> GroupArrays(const std::vector<Array>& arrays, GroupBy by) {
-  std::vector<Group> groups;
-  absl::flat_hash_map<std::string, size_t> index;
+void Grouper::Add(const std::vector<Array>& arrays) {
   for (const Array& array : arrays) {
-    const auto [entry, is_new] = index.emplace(KeyOf(array, by), groups.size());
-    if (is_new) groups.push_back({.key = entry->first, .largest = &array});
-    Group& group = groups[entry->second];
+    const auto [entry, is_new] =
+        index_.try_emplace(KeyOf(array, by_), groups_.size());
+    if (is_new) groups_.push_back({.key = entry->first, .largest = &array});
+    Group& group = groups_[entry->second];
     group.bytes += array.slice.size;
     ++group.count;
     if (array.slice.size > group.largest->slice.size) group.largest = &array;
   }
-  absl::c_stable_sort(
-      groups, [](const Group& a, const Group& b) { return a.bytes > b.bytes; });
-  return groups;
+}
+
+std::vector<Group> Grouper::Finish() && {
+  std::ranges::stable_sort(groups_, std::greater(), &Group::bytes);
+  return std::move(groups_);
+}
+
+std::vector<Group> GroupArrays(const std::vector<Array>& arrays, GroupBy by) {
+  Grouper grouper(by);
+  grouper.Add(arrays);
+  return std::move(grouper).Finish();
 }
 
 std::string SourceLabel(const Array& array) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "xla_lite/report/model/report.h"
 
 namespace xla_lite {
@@ -22,7 +23,20 @@ struct Group {
 // without a line goes under its scope, or else its shape.
 std::string KeyOf(const Array& array, GroupBy by);
 
-// Largest first.
+class Grouper {
+ public:
+  explicit Grouper(GroupBy by) : by_(by) {}
+
+  // The arrays must outlive the groups.
+  void Add(const std::vector<Array>& arrays);
+  std::vector<Group> Finish() &&;  // Largest first.
+
+ private:
+  GroupBy by_;
+  std::vector<Group> groups_;
+  absl::flat_hash_map<std::string, size_t> index_;
+};
+
 std::vector<Group> GroupArrays(const std::vector<Array>& arrays, GroupBy by);
 
 // Where an array comes from, for a reader: "model.py:12 in loss".

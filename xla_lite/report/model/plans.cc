@@ -79,14 +79,6 @@ absl::StatusOr<Plans> MakePlans(const Program& program,
   return plans;
 }
 
-absl::StatusOr<Plan> PlanAgain(const Plan& plan, const Options& options) {
-  Program program;
-  program.module = {std::shared_ptr<const Module>(), &plan.module()};
-  program.backend = plan.backend();
-  program.is_unoptimized = plan.is_estimate();
-  return MakePlan(program, options);
-}
-
 int64_t DeviceTemp(const Plan& plan) {
   return plan.bytes(MemoryKind::kDevice).temp;
 }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include <algorithm>
 #include "xla_lite/report/model/report.h"
 
 namespace xla_lite {
@@ -21,6 +22,7 @@ struct ReportOptions {
   PlanChoice judge = PlanChoice::kWhatWillRun;
   // Findings and the breakdown take more plans to make.
   bool has_findings = true;
+  bool has_cost = false;  // Fills Report::cost.
   // Fills Report::allocations and Report::arrays, which the page needs.
   bool lists_arrays = false;
   // PassOptions::loses_donations, if the JAX that compiled the module is known.
@@ -49,10 +51,16 @@ absl::Status RequireStoredPlan(const Program& program);
 Author StoredAuthor(const Program& program);
 bool JudgesStoredPlan(const Program& program, const ReportOptions& options);
 
-// The module of `plan` under other options. `plan` must outlive the result.
-absl::StatusOr<Plan> PlanAgain(const Plan& plan, const Options& options);
-
 int64_t DeviceTemp(const Plan& plan);
+
+// The least that is worth a finding: 1% of device memory, from 4 KiB up to 1
+// MiB.
+inline int64_t LargeSize(int64_t device_bytes) {
+  return std::clamp<int64_t>(device_bytes / 100, 4 << 10, 1 << 20);
+}
+inline int64_t LargeSize(const Plan& plan) {
+  return LargeSize(plan.device_bytes());
+}
 
 }  // namespace xla_lite
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "xla_lite/analysis/cost.h"
 #include "xla_lite/plan/plan.h"
 
 namespace xla_lite {
@@ -117,6 +118,7 @@ struct Report {
   std::optional<PlanSummary> stored;
   bool judges_stored = false;
   std::optional<int64_t> budget;
+  std::optional<Cost> cost;  // Of the module as it was read, if asked for.
   std::optional<double> read_seconds;  // Set if timings were asked for.
   Timings timings;                     // Of our plan.
 

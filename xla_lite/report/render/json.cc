@@ -1,5 +1,7 @@
 #include "xla_lite/report/render/json.h"
 
+#include <concepts>
+#include <utility>
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_replace.h"
 #include "nlohmann/json.hpp"
@@ -60,21 +62,65 @@ void AddSite(const Site& site, Json& json) {
   if (site.frame >= 0) json["frame"] = site.frame;
 }
 
-Json ArrayJson(const Array& array) {
-  Json json = Object(14);
-  json["name"] = array.name;
-  json["kind"] = NameOf(kArrayKindNames, array.kind);
-  if (array.is_donated) json["donated"] = true;
-  json["shape"] = array.shape;
-  json["bytes"] = array.slice.size;
-  json["unpadded_bytes"] = array.unpadded_size;
-  json["color"] = array.color.value();
-  json["allocation"] = array.slice.allocation.value();
-  json["offset"] = array.slice.offset;
-  json["live_range"] = RangeJson(array.range);
-  AddSite(array.site, json);
-  return json;
+// Appends `head` without its closing brace, and the key of one more member.
+void Open(const Json& head, absl::string_view key, std::string& text) {
+  text += Dump(head);
+  text.pop_back();
+  absl::StrAppend(&text, ",\"", key, "\":");
 }
+
+// Arrays are most of a report, so they go straight into its text, and the
+// strings that they share are escaped once.
+class ArrayWriter {
+ public:
+  explicit ArrayWriter(std::string& text) : text_(text) {}
+
+  void WriteList(absl::Span<const Array> arrays) {
+    text_ += '[';
+    for (const Array& array : arrays) {
+      if (&array != arrays.data()) text_ += ',';
+      Write(array);
+    }
+    text_ += ']';
+  }
+
+ private:
+  void Write(const Array& array) {
+    absl::StrAppend(&text_, R"({"name":)", Dump(array.name), R"(,"kind":")",
+                    NameOf(kArrayKindNames, array.kind),
+                    array.is_donated ? R"(","donated":true)" : "\"");
+    AddShared("shape", array.shape);
+    absl::StrAppend(&text_, R"(,"bytes":)", array.slice.size,
+                    R"(,"unpadded_bytes":)", array.unpadded_size,
+                    R"(,"color":)", array.color.value(), R"(,"allocation":)",
+                    array.slice.allocation.value(), R"(,"offset":)",
+                    array.slice.offset, R"(,"live_range":)");
+    if (array.range.start == kNoSlot) {
+      text_ += "null";
+    } else {
+      absl::StrAppend(&text_, "[", array.range.start, ",", array.range.end,
+                      "]");
+    }
+    if (!array.site.op_name.empty()) {
+      absl::StrAppend(&text_, R"(,"op_name":)", Dump(array.site.op_name));
+    }
+    AddShared("source", array.site.source);
+    AddShared("function", array.site.function);
+    if (array.site.frame >= 0)
+      absl::StrAppend(&text_, R"(,"frame":)", array.site.frame);
+    text_ += '}';
+  }
+
+  void AddShared(absl::string_view key, const std::string& value) {
+    if (value.empty()) return;
+    std::string& escaped = escaped_[value];
+    if (escaped.empty()) escaped = Dump(value);
+    absl::StrAppend(&text_, ",\"", key, "\":", escaped);
+  }
+
+  std::string& text_;
+  absl::flat_hash_map<absl::string_view, std::string> escaped_;
+};
 
 Json GroupsJson(const Space& space, GroupBy by) {
   return ListOf(GroupArrays(space.peak, by), [&](const Group& group) {
@@ -87,23 +133,19 @@ Json GroupsJson(const Space& space, GroupBy by) {
   });
 }
 
-Json SpaceJson(const Space& space, bool lists_arrays) {
-  Json peak = Object(11);
-  peak["bytes"] = space.peak_bytes;
-  peak["slot"] = space.peak_slot;
-  peak["instruction"] = space.peak_instruction;
+Json PeakJson(const Space& space) {
+  Json peak = {{"bytes", space.peak_bytes},
+               {"slot", space.peak_slot},
+               {"instruction", space.peak_instruction}};
   AddSite(space.peak_site, peak);
-  if (lists_arrays) {
-    peak["by_source"] = GroupsJson(space, GroupBy::kSource);
-    peak["by_scope"] = GroupsJson(space, GroupBy::kScope);
-    peak["by_shape"] = GroupsJson(space, GroupBy::kShape);
-    peak["arrays"] = ListOf(space.peak, ArrayJson);
-  }
+  return peak;
+}
+
+Json SpaceJson(const Space& space) {
   return {{"color", space.color.value()},
           {"name", space.name},
           {"kind", NameOf(kMemoryKindNames, space.kind)},
-          {"bytes", BytesJson(space.bytes)},
-          {"peak", std::move(peak)}};
+          {"bytes", BytesJson(space.bytes)}};
 }
 
 Json FindingJson(const Finding& finding) {
@@ -150,8 +192,8 @@ Json AllocationJson(const Allocation& allocation) {
           {"color", allocation.color.value()}};
 }
 
-// All but the lists of arrays, unless `lists_peaks`.
-Json SummaryJson(const Report& report, bool lists_peaks) {
+// All but the spaces and the lists of arrays.
+Json SummaryJson(const Report& report) {
   Json json = Object(32);
   json["format_version"] = kFormatVersion;
   json["module"] = report.module;
@@ -170,6 +212,12 @@ Json SummaryJson(const Report& report, bool lists_peaks) {
         {"device", BytesJson(report.stored->device)}};
   }
   json["floor"] = FloorJson(report.floor);
+  if (const auto& cost = report.cost) {
+    json["cost"] = {{"flops", cost->flops},
+                    {"bytes", cost->bytes},
+                    {"seconds", cost->seconds},
+                    {"has_unknown_trip_counts", cost->has_unknown_trips}};
+  }
   if (report.read_seconds) {
     json["timings"] = {{"read", *report.read_seconds},
                        {"schedule", report.timings.schedule},
@@ -184,25 +232,37 @@ Json SummaryJson(const Report& report, bool lists_peaks) {
   }
   if (report.breakdown) json["breakdown"] = BreakdownJson(*report.breakdown);
   json["findings"] = ListOf(report.findings, FindingJson);
-  json["spaces"] = ListOf(report.spaces, [&](const Space& space) {
-    return SpaceJson(space, lists_peaks);
-  });
   json["frames"] = ListOf(report.frames, FrameJson);
   return json;
 }
 
-Json ReportJson(const Report& report) {
-  Json json = SummaryJson(report, /*lists_peaks=*/true);
-  json["fixed"] = ListOf(report.fixed, ArrayJson);
-  if (report.allocations.empty()) return json;
-  Json allocations = ListOf(report.allocations, AllocationJson);
-  for (Json& allocation : allocations) allocation["slices"] = Json::array();
-  for (const Array& array : report.arrays) {
-    allocations[array.slice.allocation.value()]["slices"].push_back(
-        ArrayJson(array));
+void AppendReport(const Report& report, std::string& text) {
+  ArrayWriter arrays(text);
+  Open(SummaryJson(report), "spaces", text);
+  for (const Space& space : report.spaces) {
+    text += &space == report.spaces.data() ? '[' : ',';
+    Open(SpaceJson(space), "peak", text);
+    Json peak = PeakJson(space);
+    peak["by_source"] = GroupsJson(space, GroupBy::kSource);
+    peak["by_scope"] = GroupsJson(space, GroupBy::kScope);
+    peak["by_shape"] = GroupsJson(space, GroupBy::kShape);
+    Open(peak, "arrays", text);
+    arrays.WriteList(space.peak);
+    text += "}}";
   }
-  json["allocations"] = std::move(allocations);
-  return json;
+  text += R"(],"fixed":)";
+  arrays.WriteList(report.fixed);
+  absl::Span<const Array> rest = report.arrays;
+  for (AllocationId id : report.allocations.ids()) {
+    text += id.value() == 0 ? R"(,"allocations":[)" : ",";
+    Open(AllocationJson(report.allocations[id]), "slices", text);
+    size_t count = 0;
+    while (count < rest.size() && rest[count].slice.allocation == id) ++count;
+    arrays.WriteList(rest.first(count));
+    rest.remove_prefix(count);
+    text += '}';
+  }
+  text += report.allocations.empty() ? "}" : "]}";
 }
 
 Json ChangeJson(const Change& change) {
@@ -260,30 +320,41 @@ void MakePrintable(Json& json) {
 }
 
 // `head` with one more member, a list whose elements are made one at a time.
-template <typename Range, typename Convert>
+template <typename Range, typename Append>
 std::string DumpWithList(const Json& head, absl::string_view key,
-                         const Range& range, Convert convert) {
-  std::string text = Dump(head);
-  text.pop_back();
-  absl::StrAppend(&text, ",\"", key, "\":[");
-  absl::string_view separator = "\n";
+                         const Range& range, Append append) {
+  std::string text;
+  Open(head, key, text);
+  absl::string_view separator = "[\n";
   for (const auto& element : range) {
-    absl::StrAppend(&text, separator, Dump(convert(element)));
-    separator = ",\n";
+    absl::StrAppend(&text, std::exchange(separator, ",\n"));
+    if constexpr (std::invocable<Append, decltype(element)>) {
+      text += Dump(append(element));
+    } else {
+      append(element, text);
+    }
   }
-  return text += "]}\n";
+  text += range.empty() ? "[]}\n" : "]}\n";
+  return text;
 }
 
 }  // namespace
 
 std::string ToJson(const Report& report) {
-  return Dump(ReportJson(report)) + "\n";
+  // Pages that stay untouched cost nothing, unlike growing.
+  constexpr size_t kRoomPerArray = 512;
+  std::string text;
+  text.reserve(kRoomPerArray * (report.spaces[0].peak.size() +
+                                report.fixed.size() + report.arrays.size()));
+  AppendReport(report, text);
+  text += '\n';
+  return text;
 }
 
 std::string ToJson(const DumpSummary& summary) {
   return DumpWithList(
       {{"format_version", kFormatVersion}, {"errors", summary.errors}},
-      "modules", summary.reports, ReportJson);
+      "modules", summary.reports, AppendReport);
 }
 
 std::string ToJson(const Diff& diff) {
@@ -319,7 +390,12 @@ std::string PageJson(const Report& report) {
                         number(array.site.op_name), number(SourceLabel(array)),
                         number(KeyOf(array, GroupBy::kScope))});
   };
-  Json head = SummaryJson(report, /*lists_peaks=*/false);
+  Json head = SummaryJson(report);
+  head["spaces"] = ListOf(report.spaces, [](const Space& space) {
+    Json json = SpaceJson(space);
+    json["peak"] = PeakJson(space);
+    return json;
+  });
   head["host_memory"] = HostMemory(report);
   head["floor_sentence"] = FloorSentence(report);
   head["allocations"] = ListOf(report.allocations, AllocationJson);

@@ -44,17 +44,6 @@ bool IsLarge(const Space& space, const Report& report) {
                                      IsNoticeable(space.bytes.total(), report));
 }
 
-// The arrays at the peak of each part of device memory.
-Space DevicePeak(const Report& report) {
-  Space device;
-  for (const Space& space : report.spaces) {
-    if (space.kind != MemoryKind::kDevice) continue;
-    device.peak_bytes += space.peak_bytes;
-    device.peak.insert(device.peak.end(), space.peak.begin(), space.peak.end());
-  }
-  return device;
-}
-
 class ReportWriter {
  public:
   ReportWriter(const Report& report, const TextOptions& options)
@@ -73,6 +62,7 @@ class ReportWriter {
       if (IsLarge(space, report_)) Peak(space);
     }
     if (options_.shows_allocations) Allocations();
+    if (report_.cost) Work(*report_.cost);
     if (report_.read_seconds) Times();
     return text_.Finish();
   }
@@ -101,11 +91,16 @@ class ReportWriter {
   }
 
   void Advice() {
-    const Space device = DevicePeak(report_);
-    const std::vector<Group> groups =
-        GroupArrays(device.peak, GroupBy::kSource);
+    Grouper grouper(GroupBy::kSource);
+    int64_t peak_bytes = 0;
+    for (const Space& space : report_.spaces) {
+      if (space.kind != MemoryKind::kDevice) continue;
+      grouper.Add(space.peak);
+      peak_bytes += space.peak_bytes;
+    }
     text_.Line("Largest at the peak, by source line:");
-    GroupTable(device, groups, GroupBy::kSource, top_ + 2);
+    GroupTable(peak_bytes, std::move(grouper).Finish(), GroupBy::kSource,
+               top_ + 2);
     if (const Finding* finding = FirstThingToDo(report_)) {
       text_.Paragraph("To do: ", finding->message + " " + finding->advice);
       return;
@@ -124,13 +119,12 @@ class ReportWriter {
             " To need less, shrink, shard or recompute the arrays above."));
   }
 
-  void GroupTable(const Space& space, const std::vector<Group>& groups,
-                  GroupBy by, size_t count) {
+  void GroupTable(int64_t whole, const std::vector<Group>& groups, GroupBy by,
+                  size_t count) {
     std::vector<Row> rows;
     for (const Group& group : absl::MakeSpan(groups).subspan(0, count)) {
       const bool by_source = by == GroupBy::kSource;
-      rows.push_back({FormatBytes(group.bytes),
-                      FormatShare(group.bytes, space.peak_bytes),
+      rows.push_back({FormatBytes(group.bytes), FormatShare(group.bytes, whole),
                       Count(group.count, "array"),
                       by_source ? SourceLabel(*group.largest) : group.key});
       if (!by_source || !options_.shows_stacks) continue;
@@ -219,7 +213,7 @@ class ReportWriter {
                   space.peak_instruction, line.empty() ? "" : ", ", line);
     const auto grouped = [&](absl::string_view title, GroupBy by) {
       text_.Line(title);
-      GroupTable(space, GroupArrays(space.peak, by), by, top_ + 1);
+      GroupTable(space.peak_bytes, GroupArrays(space.peak, by), by, top_ + 1);
     };
     if (&space != &report_.spaces[0]) {
       grouped("By source line", GroupBy::kSource);
@@ -259,6 +253,16 @@ class ReportWriter {
             FormatRange(array->range), array->name, array->shape));
       }
     }
+  }
+
+  void Work(const Cost& cost) {
+    text_.Section(absl::StrFormat(
+        "One run takes %.3g FLOPs and moves %.3g bytes: about %.3g ms by a "
+        "roofline model.%s",
+        cost.flops, cost.bytes, cost.seconds * 1e3,
+        cost.has_unknown_trips
+            ? " Loops without a known trip count are counted once."
+            : ""));
   }
 
   void Times() {

@@ -1,4 +1,4 @@
-#include "xla_lite/report/model/dump_summary.h"
+#include "xla_lite/report/dump_summary.h"
 
 #include <filesystem>
 #include <mutex>
@@ -14,7 +14,7 @@
 #include "xla_lite/io/dump/profile.h"
 #include "xla_lite/io/file.h"
 #include "xla_lite/io/load.h"
-#include "xla_lite/report/model/make_report.h"
+#include "xla_lite/report/analyze.h"
 #include "xla_lite/report/render/json.h"
 
 namespace xla_lite {
@@ -24,14 +24,14 @@ absl::StatusOr<Report> ReportOnFile(const std::string& file,
                                     ReportOptions options) {
   XLA_LITE_ASSIGN_OR_RETURN(const Program program,
                             LoadForReport(file, options));
-  absl::StatusOr<Report> report = MakeReport(program, options);
+  absl::StatusOr<Report> report = PlanAndReport(program, options);
   XLA_LITE_RETURN_IF_ERROR(WithContext(report.status(), file));
   return report;
 }
 
 absl::StatusOr<DumpSummary> SummarizeFolder(const std::string& folder,
-                                              const std::string& module,
-                                              const ReportOptions& options) {
+                                            const std::string& module,
+                                            const ReportOptions& options) {
   XLA_LITE_ASSIGN_OR_RETURN(const auto files, ListFiles(folder, module));
   DumpSummary summary = MakeDumpSummary(files, options);
   summary.is_folder = module.empty();
@@ -68,8 +68,8 @@ bool LooksLikeJson(absl::string_view bytes) {
 }
 
 absl::StatusOr<DumpSummary> SummarizeFile(const std::string& path,
-                                            const std::string& module,
-                                            const ReportOptions& options) {
+                                          const std::string& module,
+                                          const ReportOptions& options) {
   if (!ProfileHolding(path).empty()) return MakeDumpSummary({path}, options);
   const std::string name = path == "-" ? "standard input" : path;
   absl::StatusOr<std::string> bytes = ReadPlainFile(path);
@@ -86,7 +86,7 @@ absl::StatusOr<DumpSummary> SummarizeFile(const std::string& path,
   }
   XLA_LITE_ASSIGN_OR_RETURN(const Program program,
                             ParseProgram(*std::move(bytes), name));
-  XLA_LITE_ASSIGN_OR_RETURN(Report report, MakeReport(program, options));
+  XLA_LITE_ASSIGN_OR_RETURN(Report report, PlanAndReport(program, options));
   return DumpSummary{{std::move(report)}, {}};
 }
 

@@ -1,6 +1,6 @@
 // From files and dump folders to reports.
-#ifndef XLA_LITE_REPORT_MODEL_DUMP_SUMMARY_H_
-#define XLA_LITE_REPORT_MODEL_DUMP_SUMMARY_H_
+#ifndef XLA_LITE_REPORT_DUMP_SUMMARY_H_
+#define XLA_LITE_REPORT_DUMP_SUMMARY_H_
 
 #include <string>
 #include <vector>
@@ -30,4 +30,4 @@ absl::StatusOr<Program> LoadForReport(const std::string& path,
 
 }  // namespace xla_lite
 
-#endif  // XLA_LITE_REPORT_MODEL_DUMP_SUMMARY_H_
+#endif  // XLA_LITE_REPORT_DUMP_SUMMARY_H_

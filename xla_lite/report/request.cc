@@ -1,4 +1,4 @@
-#include "xla_lite/report/model/request.h"
+#include "xla_lite/report/request.h"
 
 #include <bit>
 
@@ -8,7 +8,7 @@
 #include "xla_lite/base/status.h"
 #include "xla_lite/io/dump/dump_folder.h"
 #include "xla_lite/ir/limits.h"
-#include "xla_lite/report/model/dump_summary.h"
+#include "xla_lite/report/dump_summary.h"
 #include "xla_lite/report/render/format.h"
 
 namespace xla_lite {

@@ -1,7 +1,7 @@
 // Which module a user wants and how to plan it, as the command line and Python
 // take it: in words and numbers that are not yet checked.
-#ifndef XLA_LITE_REPORT_MODEL_REQUEST_H_
-#define XLA_LITE_REPORT_MODEL_REQUEST_H_
+#ifndef XLA_LITE_REPORT_REQUEST_H_
+#define XLA_LITE_REPORT_REQUEST_H_
 
 #include <cstdint>
 #include <optional>
@@ -48,4 +48,4 @@ struct Request {
 
 }  // namespace xla_lite
 
-#endif  // XLA_LITE_REPORT_MODEL_REQUEST_H_
+#endif  // XLA_LITE_REPORT_REQUEST_H_

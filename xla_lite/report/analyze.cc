@@ -1,0 +1,61 @@
+#include "xla_lite/report/analyze.h"
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+
+#include "absl/algorithm/container.h"
+#include "xla_lite/base/cancel.h"
+#include "xla_lite/base/parallel.h"
+#include "xla_lite/report/findings/findings.h"
+#include "xla_lite/report/model/describe.h"
+
+namespace xla_lite {
+
+Report TryAndReport(const Program& program, const Plans& plans,
+                    const ReportOptions& options) {
+  if (!options.has_findings) return DescribePlans(program, plans, options);
+  const Plan& plan = plans.judged();
+  Report report;
+  OrderTrial order;
+  std::vector<Finding> donations;
+  std::vector<Finding> copies;
+  const std::function<void()> tasks[] = {
+      [&] {
+        if (plan.order_is_known()) order = TryOrders(program, plans, options);
+      },
+      [&] {
+        donations = FindDonations(plan, [&](std::vector<Alias> aliases) {
+          return TryDonations(plans, std::move(aliases), options);
+        });
+      },
+      [&] { report = DescribePlans(program, plans, options); },
+      [&] { copies = FindCopies(plan); },
+  };
+  ParallelFor(std::size(tasks), options.plan.threads,
+              [&](size_t task) { tasks[task](); });
+
+  if (plan.order_is_known()) {
+    report.breakdown = BreakDown(report, order.floor, order.best_temp);
+  }
+  const auto add = [&](std::vector<Finding> findings) {
+    absl::c_move(findings, std::back_inserter(report.findings));
+  };
+  add(FindOrder(program, order, options, report));
+  add(std::move(donations));
+  add(std::move(copies));
+  add(FindPadding(plan, report));
+  add(FindSplats(plan));
+  std::ranges::stable_sort(report.findings, std::greater(), &Finding::bytes);
+  return report;
+}
+
+absl::StatusOr<Report> PlanAndReport(const Program& program,
+                                     const ReportOptions& options) {
+  XLA_LITE_ASSIGN_OR_RETURN(const Plans plans, MakePlans(program, options));
+  Report report = TryAndReport(program, plans, options);
+  XLA_LITE_RETURN_IF_ERROR(CheckNotCancelled(options.plan.stop));
+  return report;
+}
+
+}  // namespace xla_lite

@@ -1,0 +1,129 @@
+#include "xla_lite/report/model/trials.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+namespace xla_lite {
+namespace {
+
+// Predicting XLA's packer takes time in the square of the module's length:
+// about a tenth of a second here, and four seconds under --schedule=minimize.
+constexpr Slot kMaxSlotsToPredict = 50'000;
+constexpr Slot kMaxSlotsToPredictAfterSearch = 300'000;
+
+// The module of the judged plan, in its order. The result refers to `plans`.
+absl::StatusOr<Plan> PlanAgain(const Plans& plans, const ReportOptions& options,
+                               std::vector<Alias> donations = {}) {
+  const Plan& judged = plans.judged();
+  Program program;
+  program.module = {std::shared_ptr<const Module>(), &judged.module()};
+  program.backend = judged.backend();
+  program.is_unoptimized = judged.is_estimate();
+  Options again;
+  again.target = plans.ours.target();
+  again.threads = options.plan.threads;
+  again.stop = options.plan.stop;
+  again.schedule = judged.schedule();
+  again.donations = std::move(donations);
+  return MakePlan(program, again);
+}
+
+// A search may pack better even where it keeps the order.
+bool IsOursInJudgedOrder(const Plans& plans) {
+  return !plans.judges_stored ||
+         (!plans.ours.floor().any_order &&
+          plans.ours.schedule() == plans.stored->schedule());
+}
+
+bool PassApplies(const Program& program, const Plan& ours) {
+  return (ours.backend() == Backend::kCpu || ours.backend() == Backend::kGpu) &&
+         program.module->schedule && !program.assignment_is_ours &&
+         !ours.is_estimate();
+}
+
+// Only plans made under default options are the ones that the pass would make.
+bool HasDefaultTarget(const Options& options) {
+  const Target& target = options.target;
+  return !target.alignment && !target.size && !target.colorer &&
+         !target.may_overwrite && !options.schedule &&
+         options.donations.empty();
+}
+
+void AskPass(const Program& program, const Plans& plans, const Plan& other,
+             const ReportOptions& options, OrderTrial& trial) {
+  if (!PassApplies(program, plans.ours)) return;
+  if (program.module->has_pass_attribute) {
+    trial.pass = {.reason = "it was compiled under that pass"};
+    return;
+  }
+  const bool has_searched = options.plan.scheduling == Scheduling::kMinimize;
+  trial.pass_may_find_more = !has_searched;
+  // XLA's packing changes with the order, so the pass may win back either loss.
+  const int64_t temp = DeviceTemp(plans.stored ? *plans.stored : plans.ours);
+  const bool can_gain =
+      has_searched || temp - trial.best_temp >= MinPassSaving(temp);
+  if (!can_gain || !HasDefaultTarget(options.plan) ||
+      other.analysis().timeline.end() >
+          (has_searched ? kMaxSlotsToPredictAfterSearch : kMaxSlotsToPredict)) {
+    return;
+  }
+  KnownPlans known{.other = other};
+  if (plans.judges_stored) {
+    known.recorded_temp = temp;
+    known.floor = trial.floor;
+  }
+  if (plans.stored) {
+    known.kept = &*plans.stored;
+  } else if (options.plan.scheduling == Scheduling::kKeep) {
+    known.kept = &plans.ours;
+  }
+  absl::StatusOr<OrderDecision> decision = DecideOrder(
+      program,
+      {.backend = plans.ours.backend(),
+       .loses_donations = options.pass_loses_donations.value_or(false),
+       .threads = options.plan.threads,
+       .stop = options.plan.stop},
+      &known);
+  if (!decision.ok()) return;
+  trial.pass = *std::move(decision);
+  trial.pass_may_find_more &= !program.entry_layout_differs;
+}
+
+}  // namespace
+
+OrderTrial TryOrders(const Program& program, const Plans& plans,
+                     const ReportOptions& options) {
+  const Plan& ours = plans.ours;
+  OrderTrial trial{.floor = ours.floor().this_order,
+                   .best_temp = DeviceTemp(ours)};
+  // A stored plan's figures must not depend on whether ours was reordered.
+  if (!IsOursInJudgedOrder(plans)) {
+    const absl::StatusOr<Plan> kept = PlanAgain(plans, options);
+    if (kept.ok()) trial.floor = kept->floor().this_order;
+  }
+  if (ours.floor().any_order) {
+    AskPass(program, plans, ours, options, trial);
+  } else if (trial.best_temp >= LargeSize(ours)) {
+    const absl::StatusOr<Plan> quick = ReorderQuickly(ours);
+    if (!quick.ok()) return trial;
+    trial.best_temp = std::min(trial.best_temp, DeviceTemp(*quick));
+    AskPass(program, plans, *quick, options, trial);
+  }
+  return trial;
+}
+
+int64_t TryDonations(const Plans& plans, std::vector<Alias> donations,
+                     const ReportOptions& options) {
+  const auto device_bytes = [&](std::vector<Alias> extra) {
+    const absl::StatusOr<Plan> plan =
+        PlanAgain(plans, options, std::move(extra));
+    return plan.ok() ? std::optional(plan->device_bytes()) : std::nullopt;
+  };
+  const std::optional<int64_t> before =
+      IsOursInJudgedOrder(plans) ? plans.ours.device_bytes() : device_bytes({});
+  const std::optional<int64_t> after = device_bytes(std::move(donations));
+  return before && after ? *before - *after : 0;
+}
+
+}  // namespace xla_lite
