@@ -30,7 +30,7 @@ Lifetime RandomLifetime(int64_t times, Dice& dice) {
   return lifetime;
 }
 
-void AddRemnants(Item& item, Dice& dice) {
+void AddPartialGaps(Item& item, Dice& dice) {
   const Lifetime whole = item.lifetime;
   item.lifetime.clear();
   for (const Interval& interval : whole) {
@@ -52,15 +52,15 @@ Problem RandomProblem(const Recipe& recipe, uint32_t seed) {
   Dice dice(seed);
   const int64_t alignment = dice.From(0, 3);  // 0 stands for one each.
   const bool remnants = recipe.remnants && dice.OneIn(2);
-  const bool pins = recipe.pins && dice.OneIn(2);
+  const bool fixed_offsets = recipe.fixed_offsets && dice.OneIn(2);
   const bool hints = recipe.hints && dice.OneIn(2);
   Problem problem;
   for (int i = 0; i < recipe.items; ++i) {
     Item item{RandomLifetime(recipe.times, dice), dice.From(1, recipe.largest),
               alignment > 0 ? alignment : dice.From(1, 4)};
-    if (remnants && dice.OneIn(2)) AddRemnants(item, dice);
-    if (pins && dice.OneIn(recipe.items / 2 + 1)) {
-      item.pin = item.alignment * dice.From(0, recipe.items);
+    if (remnants && dice.OneIn(2)) AddPartialGaps(item, dice);
+    if (fixed_offsets && dice.OneIn(recipe.items / 2 + 1)) {
+      item.fixed_offset = item.alignment * dice.From(0, recipe.items);
     }
     if (hints && dice.OneIn(2)) item.hint = dice.From(0, 4 * recipe.largest);
     if (i > 0 && dice.OneIn(8)) item = problem.items.back();

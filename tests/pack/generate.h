@@ -15,7 +15,7 @@ struct Recipe {
   int spares = 0;
   // Each of these is in some problems and not in others.
   bool remnants = false;
-  bool pins = false;
+  bool fixed_offsets = false;
   bool hints = false;
 };
 

@@ -23,9 +23,9 @@ uint64_t Times(const Lifetime& lifetime) {
 
 Bytes BytesOf(const Item& item) {
   Bytes bytes(item.size, Times(item.lifetime));
-  for (const Remnant& remnant : item.remnants) {
-    for (int64_t at = remnant.low; at < remnant.high; ++at) {
-      bytes[at] |= Times({remnant.during});
+  for (const Remnant& gap : item.remnants) {
+    for (int64_t at = gap.low; at < gap.high; ++at) {
+      bytes[at] |= Times({gap.during});
     }
   }
   return bytes;
@@ -44,11 +44,11 @@ class Memory {
   bool Allows(size_t index, Location at) const {
     const Item& item = problem_.items[index];
     const Bytes& area = areas_[at.spare + 1];
-    const bool heap_only =
-        item.pin || !item.remnants.empty() || Times(item.lifetime) == 0;
+    const bool heap_only = item.fixed_offset || !item.remnants.empty() ||
+                           Times(item.lifetime) == 0;
     if (at.offset < 0 || at.offset + item.size > std::ssize(area) ||
         at.offset % item.alignment != 0 ||
-        at.offset != item.pin.value_or(at.offset) ||
+        at.offset != item.fixed_offset.value_or(at.offset) ||
         (heap_only && at.spare != Location::kHeap)) {
       return false;
     }
@@ -107,12 +107,12 @@ std::optional<int64_t> LeastHeight(const Problem& problem) {
   std::vector<size_t> order(items.size());
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(), [&](size_t a, size_t b) {
-    return std::pair(items[a].pin, items[a].size) >
-           std::pair(items[b].pin, items[b].size);
+    return std::pair(items[a].fixed_offset, items[a].size) >
+           std::pair(items[b].fixed_offset, items[b].size);
   });
   int64_t ample = 0;
   for (const Item& item : items) {
-    ample += item.pin.value_or(0) + item.size + item.alignment;
+    ample += item.fixed_offset.value_or(0) + item.size + item.alignment;
   }
   for (int64_t height = 0; height <= ample; ++height) {
     if (Memory(problem, height).CanHold(order, 0)) return height;

@@ -14,7 +14,7 @@ namespace xla_lite::pack {
 std::string FindFault(const Problem& problem, const Packing& packing);
 
 // The least height, found by trying every location for every item. There is
-// none if pins collide.
+// none if fixed offsets collide.
 std::optional<int64_t> LeastHeight(const Problem& problem);
 
 }  // namespace xla_lite::pack

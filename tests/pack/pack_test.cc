@@ -34,14 +34,16 @@ TEST(PackTest, QuickEffortUsesHoles) {
 }
 
 TEST(PackTest, HooksItemsIntoEachOther) {
-  const Item rising{
-      .lifetime = {}, .size = 2, .remnants = {{{0, 1}, 0, 1}, {{1, 2}, 1, 2}}};
-  const Item falling{
-      .lifetime = {}, .size = 2, .remnants = {{{0, 1}, 1, 2}, {{1, 2}, 0, 1}}};
+  const Item rising{.lifetime = {},
+                    .size = 2,
+                    .remnants = {{{0, 1}, 0, 1}, {{1, 2}, 1, 2}}};
+  const Item falling{.lifetime = {},
+                     .size = 2,
+                     .remnants = {{{0, 1}, 1, 2}, {{1, 2}, 0, 1}}};
   EXPECT_EQ(Packed({{rising, falling}}).height, 2);
 }
 
-TEST(PackTest, HousesTenantsSideBySideAndInTurn) {
+TEST(PackTest, ReusesAnAllocationSideBySideAndInTurn) {
   const Problem problem{
       {{{{0, 4}}, 4}, {{{0, 2}}, 4}, {{{2, 4}}, 4}, {{{3, 5}}, 1}},
       {{{{0, 4}}, 8}}};
@@ -50,7 +52,7 @@ TEST(PackTest, HousesTenantsSideBySideAndInTurn) {
   EXPECT_EQ(packing.floor, 1);
 }
 
-TEST(PackTest, HousesATenantAcrossTheOwnersUse) {
+TEST(PackTest, ReusesAnAllocationAcrossItsOwnUse) {
   const Problem problem{{{{{0, 2}, {4, 6}}, 8}}, {{{{0, 2}, {3, 6}}, 8}}};
   EXPECT_EQ(Packed(problem, {.effort = Effort::kQuick}).height, 0);
 }
@@ -71,7 +73,7 @@ TEST(PackTest, KeepsHintsThatFit) {
   EXPECT_EQ(Packed(problem).height, 8);
 }
 
-TEST(PackTest, UsesTheRoomBelowAHighPin) {
+TEST(PackTest, UsesTheRoomBelowAHighFixedItem) {
   constexpr int64_t kCount = 30'000;
   Problem problem{{{{{0, 2 * kCount}}, 8, 8, 4 * kCount}}};
   for (int64_t i = 0; i < kCount; ++i) {
@@ -81,11 +83,29 @@ TEST(PackTest, UsesTheRoomBelowAHighPin) {
             8 * (kCount + 2));
 }
 
-TEST(PackTest, NamesCollidingPins) {
+TEST(PackTest, NamesFixedItemsThatCollide) {
   const Packing packing =
       *Pack({{{{{0, 2}}, 4, 1, 0}, {{{0, 2}}, 4, 1, 4}, {{{1, 3}}, 4, 1, 7}}});
   EXPECT_EQ(packing.outcome, Outcome::kInfeasible);
   EXPECT_EQ(packing.colliding_pins, std::pair(1, 2));
+}
+
+// Trying every order of the equal items would take 20! steps.
+TEST(PackTest, ProvesAFloorAmongEqualItems) {
+  Problem problem;
+  problem.items.assign(20, {{{0, 1}}, 3, 4});
+  problem.items.push_back({{{0, 1}}, 2, 1});
+  const Packing packing = Packed(problem);
+  EXPECT_EQ(packing.height, 81);
+  EXPECT_EQ(packing.floor, 81);
+}
+
+TEST(PackTest, TheOracleRejectsFaults) {
+  const Problem problem{{{{{0, 2}}, 4}, {{{1, 3}}, 4}}};
+  Packing packing{.locations = {{.offset = 0}, {.offset = 3}}, .height = 9};
+  EXPECT_EQ(FindFault(problem, packing), "misplaced item 1");
+  packing.locations[1].offset = 4;
+  EXPECT_EQ(FindFault(problem, packing), "wrong height");
 }
 
 TEST(PackTest, GivingUpIsNoProof) {
@@ -102,7 +122,7 @@ TEST(PackTest, TakesExtremeTimesAndSizes) {
   EXPECT_EQ(Pack(problem, {.capacity = INT64_MAX})->outcome, Outcome::kPacked);
 }
 
-TEST(PackTest, HousesManyTenantsInManySpares) {
+TEST(PackTest, ReusesManyAllocations) {
   constexpr int64_t kCount = 20'000;
   Problem problem;
   for (int64_t i = 0; i < kCount; ++i) {
@@ -120,9 +140,9 @@ TEST(PackTest, RejectsMalformedProblems) {
       {{{{{{0, 1}}, -1}}}, "item 0: the size must be from 0 to 2^60"},
       {{{{{{0, 1}}, 1, 0}}}, "item 0: the alignment must be from 1 to 2^60"},
       {{{{{{0, 1}}, 1, 4, 2}}},
-       "item 0: the pin is not a multiple of the alignment"},
+       "item 0: the fixed offset is not a multiple of the alignment"},
       {{{{.lifetime = {{0, 2}}, .size = 2, .remnants = {{{1, 3}, 0, 1}}}}},
-       "item 0: a remnant overlaps the lifetime"},
+       "item 0: a partial gap overlaps the lifetime"},
       {{{{{{0, 1}}, kMaxBytes}, {{{0, 1}}, 1}}},
        "the sizes add up to more than 2^60"},
   };

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 
 #include "gtest/gtest.h"
@@ -28,14 +29,17 @@ void ExpectLeastHeight(const Problem& problem, int64_t least) {
 
 TEST(PackPropertyTest, AgreesWithBruteForce) {
   int proved_by_search = 0;
-  int with_colliding_pins = 0;
+  int with_fixed_collision = 0;
   for (uint32_t seed = 0; seed < 1000; ++seed) {
     SCOPED_TRACE(seed);
-    const Problem problem = RandomProblem(
-        {.items = 5, .remnants = true, .pins = true, .hints = true}, seed);
+    const Problem problem = RandomProblem({.items = 5,
+                                           .remnants = true,
+                                           .fixed_offsets = true,
+                                           .hints = true},
+                                          seed);
     const std::optional<int64_t> least = LeastHeight(problem);
     if (!least) {
-      ++with_colliding_pins;
+      ++with_fixed_collision;
       EXPECT_EQ(Pack(problem)->outcome, Outcome::kInfeasible);
       continue;
     }
@@ -43,7 +47,7 @@ TEST(PackPropertyTest, AgreesWithBruteForce) {
     proved_by_search += Pack(problem, {.timeout = 0})->floor < *least;
   }
   EXPECT_GT(proved_by_search, 200);
-  EXPECT_GT(with_colliding_pins, 20);
+  EXPECT_GT(with_fixed_collision, 20);
 }
 
 TEST(PackPropertyTest, FloorWithSparesIsSound) {
@@ -77,21 +81,54 @@ TEST(PackPropertyTest, RestoresTilings) {
 }
 
 TEST(PackPropertyTest, LargerPackingsAreValid) {
-  for (uint32_t seed = 0; seed < 10; ++seed) {
+  int checked = 0;
+  int with_fixed_items = 0;
+  for (uint32_t seed = 0; seed < 24; ++seed) {
     SCOPED_TRACE(seed);
     const Problem problem = RandomProblem({.items = 200,
                                            .times = 63,
                                            .largest = 30,
                                            .spares = seed % 2 == 0 ? 0 : 20,
                                            .remnants = true,
-                                           .pins = true,
+                                           .fixed_offsets = true,
                                            .hints = true},
                                           seed);
     const Packing packing = *Pack(problem, {.effort = Effort::kQuick});
     if (packing.colliding_pins) continue;
     EXPECT_EQ(FindFault(problem, packing), "");
     EXPECT_LE(packing.floor, packing.height);
+    ++checked;
+    with_fixed_items += std::ranges::any_of(
+        problem.items,
+        [](const Item& item) { return item.fixed_offset.has_value(); });
+    // With no time at all, the first pass alone must give a valid packing.
+    EXPECT_EQ(FindFault(problem, *Pack(problem, {.timeout = 0})), "");
   }
+  EXPECT_GT(checked, 16);
+  EXPECT_GT(with_fixed_items, 4);
+}
+
+// Fixes every item where it was packed, then moves one to the bottom.
+TEST(PackPropertyTest, FindsAPlantedCollision) {
+  int planted = 0;
+  for (uint32_t seed = 0; seed < 100; ++seed) {
+    SCOPED_TRACE(seed);
+    Problem problem = RandomProblem({.items = 12, .remnants = true}, seed);
+    Packing packing = *Pack(problem, {.effort = Effort::kQuick});
+    for (size_t i = 0; i < problem.items.size(); ++i) {
+      problem.items[i].fixed_offset = packing.locations[i].offset;
+    }
+    EXPECT_EQ(Pack(problem)->height, packing.height);
+    const int32_t moved = seed % 12;
+    problem.items[moved].fixed_offset = packing.locations[moved].offset = 0;
+    const bool collides = FindFault(problem, packing).starts_with("misplaced");
+    const auto named = Pack(problem)->colliding_pins;
+    ASSERT_EQ(named.has_value(), collides);
+    if (!collides) continue;
+    ++planted;
+    EXPECT_TRUE(named->first == moved || named->second == moved);
+  }
+  EXPECT_GT(planted, 40);
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ TEST(CsvTest, ReadsOptionalColumns) {
   const Item& item = table.problem.items[0];
   EXPECT_EQ(item.alignment, 4);
   EXPECT_EQ(item.hint, 8);
-  EXPECT_EQ(item.pin, 12);
+  EXPECT_EQ(item.fixed_offset, 12);
   ASSERT_EQ(item.lifetime.size(), 3);
   EXPECT_EQ(item.lifetime[1].lower, 4);
   EXPECT_EQ(item.lifetime[1].upper, 6);

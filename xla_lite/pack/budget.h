@@ -2,6 +2,7 @@
 #define XLA_LITE_PACK_BUDGET_H_
 
 #include <chrono>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <stop_token>
@@ -15,15 +16,16 @@ class Budget {
  public:
   // It ends with the steps, the seconds or a stop, whichever comes first.
   Budget(int64_t steps, std::optional<double> seconds, std::stop_token stop)
-      : limit_(steps), seconds_(seconds), stop_(std::move(stop)) {
-    if (seconds_) start_ = Clock::now();
-  }
+      : limit_(steps),
+        seconds_(seconds.value_or(INFINITY)),
+        stop_(std::move(stop)) {}
 
   void Spend(int64_t steps) {
     spent_ += steps;
     if (spent_ < next_poll_) return;
     next_poll_ = spent_ + kStepsBetweenPolls;
-    if (stop_.stop_requested() || IsOutOfTime()) limit_ = 0;
+    const std::chrono::duration<double> elapsed = Clock::now() - start_;
+    if (stop_.stop_requested() || elapsed.count() >= seconds_) limit_ = 0;
   }
 
   bool exhausted() const { return spent_ >= limit_; }
@@ -34,16 +36,11 @@ class Budget {
   using Clock = std::chrono::steady_clock;
   static constexpr int64_t kStepsBetweenPolls = 100'000;
 
-  bool IsOutOfTime() const {
-    using Seconds = std::chrono::duration<double>;
-    return seconds_ && Seconds(Clock::now() - start_).count() >= *seconds_;
-  }
-
   int64_t limit_;
   int64_t spent_ = 0;
-  std::optional<double> seconds_;
+  double seconds_;
   std::stop_token stop_;
-  Clock::time_point start_;
+  Clock::time_point start_ = Clock::now();
   int64_t next_poll_ = 0;
 };
 

@@ -1,36 +1,48 @@
-// Packs blocks in the heap: splits them into parts that are never live
-// together, and works on whichever is highest.
+// Packs the heap. It splits into independent components where no block is live,
+// and each step of work goes to the component that is highest.
 #ifndef XLA_LITE_PACK_HEAP_H_
 #define XLA_LITE_PACK_HEAP_H_
 
-#include <cstdint>
 #include <memory>
-#include <vector>
 
-#include "absl/types/span.h"
-#include "xla_lite/pack/budget.h"
-#include "xla_lite/pack/instance.h"
-#include "xla_lite/pack/pack.h"
-#include "xla_lite/pack/part.h"
+#include "xla_lite/pack/exact/search.h"
+#include "xla_lite/pack/greedy/greedy.h"
 
 namespace xla_lite::pack {
 
+// The best packing known for one component, and the methods that lower it.
+struct Component {
+  Component(Instance condensed, uint64_t seed)
+      : instance(std::move(condensed)), greedy(instance, seed) {}
+
+  const Instance instance;
+  Greedy greedy;
+  std::optional<CapacitySearch> search;  // Set up after the greedy passes.
+  Offsets offsets;
+  int64_t height = kUnbounded;
+};
+
 class Heap {
  public:
-  // Packs the blocks whose location, in `by_block`, is the heap.
+  // Makes a first packing of the blocks that `by_block` leaves in the heap.
   Heap(const Instance& instance, absl::Span<const Location> by_block,
        uint64_t seed, Budget& budget);
 
-  // Whether more work could bring it nearer to `goal`.
+  // Whether more work could bring the height nearer to `goal`.
   bool CanImprove(const Goal& goal) const;
+  // Runs one greedy pass, or the exact search up to its next restart.
   void Improve(const Goal& goal, Budget& budget);
 
-  int64_t height() const { return parts_.empty() ? 0 : parts_[0]->height(); }
+  int64_t height() const {
+    return components_.empty() ? 0 : components_[0]->height;
+  }
   int64_t floor() const { return floor_; }
   void WriteOffsets(absl::Span<Location> by_item) const;
 
  private:
-  std::vector<std::unique_ptr<Part>> parts_;  // The highest is on top.
+  // A priority queue with the highest in front.
+  std::vector<std::unique_ptr<Component>> components_;
+  uint64_t seed_;
   int64_t floor_ = 0;
 };
 

@@ -1,23 +1,23 @@
 #include "xla_lite/pack/instance.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace xla_lite::pack {
 
 Instance Condense(const Instance& whole, absl::Span<const int32_t> members) {
-  Instance part;
-  part.grain = whole.grain;
-  part.most_padding = whole.most_padding;
-  part.has_remnants = whole.has_remnants;
-  part.has_coarse_alignment = whole.has_coarse_alignment;
-  if (members.empty()) return part;
+  Instance condensed;
+  condensed.granularity = whole.granularity;
+  condensed.max_padding = whole.max_padding;
+  condensed.has_partial_gaps = whole.has_partial_gaps;
+  condensed.has_coarse_alignment = whole.has_coarse_alignment;
 
   const int32_t first = whole.blocks[members.front()].begin;
   int32_t last = first;
   for (int32_t member : members) {
     last = std::max(last, whole.blocks[member].end);
   }
+  // Marks where pieces begin and end, then replaces each mark by the number of
+  // the new section. One closes at the first end that follows a begin.
   constexpr int32_t kBegins = 1;
   constexpr int32_t kEnds = 2;
   std::vector<int32_t> section(last - first + 1);
@@ -30,28 +30,28 @@ Instance Condense(const Instance& whole, absl::Span<const int32_t> members) {
   int32_t growing = 0;
   for (int32_t& entry : section) {
     const int32_t closes = growing & (entry / kEnds);
-    part.sections += closes;
+    condensed.sections += closes;
     growing = (growing ^ closes) | (entry & kBegins);
-    entry = part.sections;
+    entry = condensed.sections;
   }
 
-  part.blocks.reserve(members.size());
+  condensed.blocks.reserve(members.size());
   for (int32_t member : members) {
-    Block& block = part.blocks.emplace_back(whole.blocks[member]);
-    part.has_pins |= block.pinned();
-    part.has_hints |= block.hint != kNoOffset;
+    Block& block = condensed.blocks.emplace_back(whole.blocks[member]);
+    condensed.has_fixed_offsets |= block.fixed();
+    condensed.has_hints |= block.hint != kNoOffset;
     if (!block.solid()) {
-      block.first_piece = static_cast<int32_t>(part.pieces.size());
+      block.first_piece = static_cast<int32_t>(condensed.pieces.size());
       whole.ForEachPiece(whole.blocks[member], [&](const Piece& piece) {
-        part.pieces.push_back({section[piece.begin - first],
-                               section[piece.end - first], piece.low,
-                               piece.high});
+        condensed.pieces.push_back({section[piece.begin - first],
+                                    section[piece.end - first], piece.low,
+                                    piece.high});
       });
     }
     block.begin = section[block.begin - first];
     block.end = section[block.end - first];
   }
-  return part;
+  return condensed;
 }
 
 std::vector<int32_t> FirstBlocks(const Instance& instance) {

@@ -1,13 +1,15 @@
-// The packers' view of a problem: blocks over densely numbered sections of
-// time.
+// The packer's own form of a problem. Time is cut into sections, numbered from
+// 0, and each item that uses any bytes is a block over a range of them.
 #ifndef XLA_LITE_PACK_INSTANCE_H_
 #define XLA_LITE_PACK_INSTANCE_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <numeric>
 #include <vector>
 
 #include "absl/types/span.h"
+#include "xla_lite/pack/pack.h"
 
 namespace xla_lite::pack {
 
@@ -29,33 +31,39 @@ struct Piece {
   int64_t high;
 };
 
-// An item that takes room.
+// Written without a branch, which would often be mispredicted.
+inline bool LiveTogether(const Piece& a, const Piece& b) {
+  return std::max(a.begin, b.begin) < std::min(a.end, b.end);
+}
+
 struct Block {
   bool solid() const { return piece_count == 0; }
-  bool pinned() const { return pin >= 0; }
+  bool fixed() const { return fixed_offset != kNoOffset; }
+  int64_t lowest_offset() const { return fixed() ? fixed_offset : 0; }
 
   // From its first section in use to its last.
   int32_t begin = 0;
   int32_t end = 0;
-  // What it uses of that rectangle, in Instance::pieces; all of it if none.
+  // Its pieces in Instance::pieces. A solid block, one without gaps, has none.
   int32_t first_piece = 0;
   int32_t piece_count = 0;
   int32_t duration = 0;  // Its length before any sections were merged.
   int32_t item = 0;
   bool heap_only = false;
   int64_t size = 0;
-  int64_t extent = 0;  // The size, rounded up to the instance's grain.
+  int64_t extent = 0;  // The size, rounded up to the instance's granularity.
   int64_t alignment = 1;
-  int64_t pin = kNoOffset;
+  int64_t fixed_offset = kNoOffset;
   int64_t hint = kNoOffset;
 };
 
-// A stretch of sections in which a spare is idle.
+// The sections [begin, end), in which a reusable allocation is idle.
 struct Window {
   int32_t begin;
   int32_t end;
-  int32_t spare;
+  int32_t allocation;  // An index into Problem::spares.
   int64_t size;
+  int64_t room;  // For extents: the padding of the top block may stick out.
 };
 
 // One per block.
@@ -72,50 +80,52 @@ struct Instance {
     }
   }
 
-  // Visits each piece of `a` with each piece of `b` that it meets in time.
+  // Visits each pair of a piece of `a` and one of `b` that are live together.
   template <typename Visit>
-  void ForEachMeeting(const Block& a, const Block& b, Visit visit) const {
+  void ForEachConflict(const Block& a, const Block& b, Visit visit) const {
     const Piece whole_a{a.begin, a.end, 0, a.extent};
     const Piece whole_b{b.begin, b.end, 0, b.extent};
-    absl::Span<const Piece> of_a = PiecesOf(a, whole_a);
-    absl::Span<const Piece> of_b = PiecesOf(b, whole_b);
-    while (!of_a.empty() && !of_b.empty()) {
-      if (of_a[0].begin < of_b[0].end && of_b[0].begin < of_a[0].end) {
-        visit(of_a[0], of_b[0]);
-      }
-      (of_a[0].end < of_b[0].end ? of_a : of_b).remove_prefix(1);
+    const Piece* of_a = a.solid() ? &whole_a : &pieces[a.first_piece];
+    const Piece* of_b = b.solid() ? &whole_b : &pieces[b.first_piece];
+    while (true) {
+      if (LiveTogether(*of_a, *of_b)) visit(*of_a, *of_b);
+      const bool a_ends_first = of_a->end < of_b->end;
+      if (a_ends_first ? of_a->end == a.end : of_b->end == b.end) return;
+      ++(a_ends_first ? of_a : of_b);
     }
-  }
-
-  absl::Span<const Piece> PiecesOf(const Block& block,
-                                   const Piece& whole) const {
-    if (block.solid()) return {&whole, 1};
-    return {&pieces[block.first_piece], static_cast<size_t>(block.piece_count)};
   }
 
   std::vector<Block> blocks;  // By begin.
   std::vector<Piece> pieces;
-  // By size, then by spare and time. A condensed instance has none.
+  // By size, then by allocation and time. A condensed instance has none.
   std::vector<Window> windows;
   int32_t sections = 0;
-  // Divides every extent, pin and piece, and so every offset worth trying.
-  int64_t grain = 1;
-  int64_t most_padding = 0;  // No extent exceeds its size by more.
-  bool has_pins = false;
+  // Divides every extent, piece and fixed offset, so only its multiples need to
+  // be tried as offsets.
+  int64_t granularity = 1;
+  int64_t max_padding = 0;  // No extent exceeds its size by more.
+  int64_t min_height = 0;   // No heap-only or unused item can end lower.
+  bool has_fixed_offsets = false;
   bool has_hints = false;
-  bool has_remnants = false;
-  // Whether some multiple of the grain is misaligned for some block.
+  bool has_partial_gaps = false;
+  // Whether some multiple of the granularity is misaligned for some block.
   bool has_coarse_alignment = false;
 };
 
-// The blocks `members` (ascending) of `whole`, with as few sections as keep
-// the same blocks apart: one for each maximal set that is live together.
+// Rejects what pack.h rules out. After this no sum of sizes can overflow.
+absl::Status Validate(const Problem& problem, const Options& options);
+
+// The instance of a valid problem.
+Instance Preprocess(const Problem& problem);
+
+// The blocks `members` (ascending) of `whole`, with sections merged until each
+// is a maximal set of blocks that are live together.
 Instance Condense(const Instance& whole, absl::Span<const int32_t> members);
 
 // For each section, and for the end, how many blocks begin before it.
 std::vector<int32_t> FirstBlocks(const Instance& instance);
 
-// The bytes in use in each section, by the blocks whose index `counts`.
+// The bytes in use in each section, by the blocks for which `counts(index)`.
 template <typename Counts>
 std::vector<int64_t> Loads(const Instance& instance, Counts counts) {
   std::vector<int64_t> loads(instance.sections + 1);

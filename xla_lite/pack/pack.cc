@@ -1,92 +1,101 @@
 #include "xla_lite/pack/pack.h"
 
-#include <algorithm>
-#include <optional>
-#include <utility>
-#include <vector>
-
 #include "xla_lite/base/cancel.h"
 #include "xla_lite/base/status.h"
-#include "xla_lite/pack/check.h"
-#include "xla_lite/pack/convert.h"
-#include "xla_lite/pack/fixed.h"
+#include "xla_lite/pack/given_offsets.h"
 #include "xla_lite/pack/heap.h"
-#include "xla_lite/pack/policy.h"
-#include "xla_lite/pack/tenancy.h"
-#include "xla_lite/pack/tenants.h"
+#include "xla_lite/pack/reuse/planner.h"
 
 namespace xla_lite::pack {
 namespace {
 
-constexpr int64_t kLongestTurn = 1'000'000'000;
+// A height within `gap` of the floor, as a fraction of it, is accepted once
+// `steps` are spent.
+struct Tolerance {
+  double gap = 0;
+  int64_t steps = 0;
+};
 
-// Spends the budget on two things in turn: which blocks go in spares, and how
-// the others lie in the heap.
+// What an effort means in steps. A step takes about a nanosecond, and a skyline
+// pass about 150 steps for each block.
+struct Limits {
+  int64_t steps = INT64_MAX;
+  int reuse_attempts = 4096;
+  Tolerance narrow = {};
+  Tolerance wide = {};
+};
+
+Limits LimitsFor(const Options& options, int64_t blocks) {
+  if (options.timeout) return {};
+  if (options.effort == Effort::kThorough) {
+    return {.steps = 3'000'000'000 + 5'000 * blocks};
+  }
+  if (options.effort == Effort::kDefault) {
+    return {.steps = 300'000'000 + 2'000 * blocks,
+            .reuse_attempts = 128,
+            .narrow = {1e-4, 30'000'000}};
+  }
+  return {.steps = 600'000 + 6'000 * blocks,
+          .reuse_attempts = 8,
+          .narrow = {5e-4, 0},
+          .wide = {0.01, 50'000 + 700 * blocks}};
+}
+
+// Spends the budget on two things in turn: which blocks reuse an allocation,
+// and how the others lie in the heap.
 class Packer {
  public:
-  // `packing` has the places of the items that take no room.
   Packer(const Instance& instance, const Options& options, Packing& packing)
       : instance_(instance),
         options_(options),
-        policy_(options, instance.count()),
-        budget_(policy_.MakeBudget(options.stop)),
-        packing_(packing),
-        least_height_(packing.height) {
-    packing.height = kUnbounded;
-  }
+        limits_(LimitsFor(options, instance.count())),
+        budget_(limits_.steps, options.timeout, options.stop),
+        planner_(instance, options.seed),
+        packing_(packing) {}
 
   void Run() {
-    std::vector<int32_t> tenants = PossibleTenants(instance_);
-    if (!tenants.empty()) {
-      TenancyPlanner planner(instance_, std::move(tenants), options_.seed);
-      PackWithSpares(planner);
+    Reuse reuse = planner_.Next(budget_);
+    RaiseFloor(planner_.floor());
+    Heap heap(instance_, reuse.locations, options_.seed, budget_);
+    if (!planner_.has_choices()) {
+      // Every packing has this heap, so its floor is the problem's.
+      do {
+        RaiseFloor(heap.floor());
+      } while (Improve(heap));
+      KeepIfLower(reuse, heap);
       return;
     }
-    const Tenancy none{std::vector<Location>(instance_.blocks.size())};
-    Heap heap(instance_, none.locations, options_.seed, budget_);
-    do {
-      RaiseFloor(heap.floor());
-    } while (Improve(heap));
-    Keep(none, heap);
-  }
-
- private:
-  void PackWithSpares(TenancyPlanner& planner) {
-    Tenancy tenancy = planner.Next(budget_);
-    RaiseFloor(planner.floor());
-    Heap heap(instance_, tenancy.locations, options_.seed, budget_);
-    // Steps for either side, at first enough for a few passes.
-    int64_t turn = int64_t{600} * instance_.count() + 20'000;
+    // The heap's steps in each turn, enough for a few greedy passes.
+    const int64_t turn = int64_t{600} * instance_.count() + 20'000;
     while (true) {
       const int64_t before = budget_.spent();
       while (budget_.spent() - before < turn &&
-             !IsClose(heap.height(), heap.floor()) && Improve(heap)) {
+             !IsAcceptable(heap.height(), heap.floor()) && Improve(heap)) {
       }
-      Keep(tenancy, heap);
+      KeepIfLower(reuse, heap);
       if (IsDone(packing_.height)) return;
-      // While the heap has a gap of its own, only a lower peak is a better bet.
+      // A heap that may yet get lower is dropped only for a lower peak load.
       const int64_t to_beat =
-          heap.CanImprove(goal()) ? tenancy.peak : packing_.height;
-      if (std::optional<Tenancy> better = Replan(planner, to_beat, turn / 2)) {
-        tenancy = *std::move(better);
-        heap = Heap(instance_, tenancy.locations, options_.seed, budget_);
+          heap.CanImprove(goal()) ? reuse.peak : packing_.height;
+      if (std::optional<Reuse> better = Replan(to_beat, turn / 2)) {
+        reuse = *std::move(better);
+        heap = Heap(instance_, reuse.locations, options_.seed, budget_);
       }
       if (budget_.spent() == before) return;
-      turn = std::min(2 * turn, kLongestTurn);
     }
   }
 
-  // Looks for about `steps` for a tenancy whose peak is below `to_beat`.
-  std::optional<Tenancy> Replan(TenancyPlanner& planner, int64_t to_beat,
-                                int64_t steps) {
+ private:
+  // Spends about `steps` looking for a reuse whose peak is below `to_beat`.
+  std::optional<Reuse> Replan(int64_t to_beat, int64_t steps) {
     const int64_t until = budget_.spent() + steps;
-    std::optional<Tenancy> best;
-    while (planner.attempts() < policy_.most_tenancies() &&
+    std::optional<Reuse> best;
+    while (planner_.attempts() < limits_.reuse_attempts &&
            budget_.spent() < until &&
-           to_beat - instance_.most_padding > goal().height &&
+           to_beat - instance_.max_padding > goal().height &&
            !IsDone(to_beat)) {
-      Tenancy next = planner.Next(budget_);
-      RaiseFloor(planner.floor());
+      Reuse next = planner_.Next(budget_);
+      RaiseFloor(planner_.floor());
       if (next.peak >= to_beat) continue;
       to_beat = next.peak;
       best = std::move(next);
@@ -102,14 +111,18 @@ class Packer {
     packing_.floor = std::max(packing_.floor, floor);
   }
 
-  bool IsClose(int64_t height, int64_t floor) const {
+  bool IsAcceptable(int64_t height, int64_t floor) const {
+    const auto within = [&](const Tolerance& tolerance) {
+      return budget_.spent() >= tolerance.steps &&
+             height - floor <= tolerance.gap * floor;
+    };
     return !options_.capacity &&
-           policy_.Settles(height, floor, budget_.spent());
+           (within(limits_.narrow) || within(limits_.wide));
   }
 
   bool IsDone(int64_t height) const {
     return height <= goal().height || packing_.floor > goal().height ||
-           budget_.exhausted() || IsClose(height, packing_.floor);
+           budget_.exhausted() || IsAcceptable(height, packing_.floor);
   }
 
   bool Improve(Heap& heap) {
@@ -118,51 +131,39 @@ class Packer {
     return true;
   }
 
-  void Keep(const Tenancy& tenancy, const Heap& heap) {
-    const int64_t height = std::max(heap.height(), least_height_);
+  void KeepIfLower(const Reuse& reuse, const Heap& heap) {
+    const int64_t height = std::max(heap.height(), instance_.min_height);
     if (height >= packing_.height) return;
     packing_.height = height;
     for (int32_t i = 0; i < instance_.count(); ++i) {
-      packing_.locations[instance_.blocks[i].item] = tenancy.locations[i];
+      packing_.locations[instance_.blocks[i].item] = reuse.locations[i];
     }
     heap.WriteOffsets(absl::MakeSpan(packing_.locations));
   }
 
   const Instance& instance_;
   const Options& options_;
-  Policy policy_;
+  Limits limits_;
   Budget budget_;
+  ReusePlanner planner_;
   Packing& packing_;
-  int64_t least_height_;
 };
-
-// Puts the items that have no block at their pins, or at the bottom.
-Packing PlaceIdleItems(const Problem& problem, const Instance& instance) {
-  Packing packing;
-  packing.locations.resize(problem.items.size());
-  if (instance.blocks.size() == problem.items.size()) return packing;
-  std::vector<bool> has_block(problem.items.size());
-  for (const Block& block : instance.blocks) has_block[block.item] = true;
-  for (size_t i = 0; i < problem.items.size(); ++i) {
-    if (has_block[i]) continue;
-    const Item& item = problem.items[i];
-    packing.locations[i].offset = item.pin.value_or(0);
-    packing.height = std::max(packing.height, item.pin.value_or(0) + item.size);
-  }
-  packing.floor = packing.height;
-  return packing;
-}
 
 }  // namespace
 
 absl::StatusOr<Packing> Pack(const Problem& problem, const Options& options) {
-  XLA_LITE_RETURN_IF_ERROR(CheckProblem(problem, options));
-  const Instance instance = ToInstance(problem);
-  if (const auto colliding = FindCollidingPins(instance)) {
+  XLA_LITE_RETURN_IF_ERROR(Validate(problem, options));
+  const Instance instance = Preprocess(problem);
+  if (const auto collision = FindFixedCollision(instance)) {
     return Packing{.outcome = Outcome::kInfeasible,
-                   .colliding_pins = colliding};
+                   .colliding_pins = collision};
   }
-  Packing packing = PlaceIdleItems(problem, instance);
+  Packing packing{.height = kUnbounded, .floor = instance.min_height};
+  // An item that never uses a byte has no block, and keeps this location.
+  packing.locations.reserve(problem.items.size());
+  for (const Item& item : problem.items) {
+    packing.locations.push_back({.offset = item.fixed_offset.value_or(0)});
+  }
   Packer(instance, options, packing).Run();
   XLA_LITE_RETURN_IF_ERROR(CheckNotCancelled(options.stop));
   if (options.capacity && packing.height > *options.capacity) {

@@ -1,4 +1,5 @@
 // Static memory packing: lifetimes and sizes in, offsets out. Knows no HLO.
+// docs/packing.md has a picture of the packer and a map of its files.
 #ifndef XLA_LITE_PACK_PACK_H_
 #define XLA_LITE_PACK_PACK_H_
 
@@ -13,8 +14,7 @@
 
 namespace xla_lite::pack {
 
-// The most that sizes and alignments may add up to, and the highest pin or
-// hint.
+// The limit on the sum of all sizes and alignments, and on a given offset.
 inline constexpr int64_t kMaxBytes = int64_t{1} << 60;
 
 // The moments from `lower` up to, but not including, `upper`.
@@ -26,28 +26,28 @@ struct Interval {
 // Ascending, disjoint intervals.
 using Lifetime = absl::InlinedVector<Interval, 1>;
 
-// An item's bytes from `low` up to `high`, which stay in use `during` a time
-// outside its lifetime.
+// A time outside an item's lifetime in which its bytes from `low` up to `high`
+// stay in use.
 struct Remnant {
   Interval during;
   int64_t low = 0;
   int64_t high = 0;
 };
 
-// An item with a pin or with remnants, or that is never live, stays in the
-// heap.
+// A buffer to place. One that has a fixed offset or partial gaps, or that is
+// never live, always goes in the heap.
 struct Item {
   Lifetime lifetime;
   int64_t size = 0;
   int64_t alignment = 1;
   // The heap offset that the item must have.
-  std::optional<int64_t> pin = std::nullopt;
+  std::optional<int64_t> fixed_offset = std::nullopt;
   // A heap offset to try first, such as the one from an earlier plan.
   std::optional<int64_t> hint = std::nullopt;
-  std::vector<Remnant> remnants = {};  // Ascending and disjoint in time.
+  std::vector<Remnant> remnants = {};  // Ascending and disjoint.
 };
 
-// Memory that exists anyway and is free for the taking while `idle`.
+// A reusable allocation: it exists anyway, and can hold items while `idle`.
 struct Spare {
   Lifetime idle;
   int64_t size = 0;
@@ -92,12 +92,12 @@ struct Location {
 struct Packing {
   Outcome outcome = Outcome::kPacked;
   // One per item. The best packing found, even when it exceeds the capacity.
-  std::vector<Location> locations;
+  std::vector<Location> locations = {};
   int64_t height = 0;  // The end of the highest item in the heap.
   int64_t floor = 0;   // No packing is lower.
-  // Two items whose pins overlap. Then there is no packing at any capacity, and
-  // there are no locations.
-  std::optional<std::pair<int32_t, int32_t>> colliding_pins;
+  // Two items that overlap at their fixed offsets. Then there is no packing at
+  // any capacity, and there are no locations.
+  std::optional<std::pair<int32_t, int32_t>> colliding_pins = {};
 };
 
 // Fails on a problem that is malformed or exceeds kMaxBytes.

@@ -6,8 +6,8 @@
 
 namespace xla_lite::pack {
 
-// The same numbers with every standard library, which its distributions do not
-// promise.
+// Random numbers that are the same with every standard library. The standard
+// distributions do not promise that.
 class Random {
  public:
   explicit Random(uint64_t seed) : engine_(seed) {}

@@ -2,13 +2,7 @@ load("@rules_cc//cc:cc_library.bzl", "cc_library")
 
 cc_library(
     name = "pack_csv",
-    srcs = glob(
-        [
-            "*.cc",
-            "*.h",
-        ],
-        exclude = ["pack_csv.h"],
-    ),
+    srcs = ["//xla_lite/pack/csv:sources"],
     hdrs = ["pack_csv.h"],
     visibility = ["//visibility:public"],
     deps = [
@@ -16,7 +10,6 @@ cc_library(
         "//xla_lite/pack",
         "@abseil-cpp//absl/container:flat_hash_map",
         "@abseil-cpp//absl/functional:function_ref",
-        "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/types:span",

@@ -21,8 +21,8 @@ struct Table {
 // An error names the line and the cause.
 absl::StatusOr<Table> ReadCsv(absl::string_view text);
 
-// One row per item; `names` must be distinct. The format has no spares, so they
-// are left out. The `offset` column holds `locations` if given, else the pins.
+// One row per item; `names` must be distinct. The format has no spares. The
+// `offset` column holds `locations` if given, or else the fixed offsets.
 std::string WriteCsv(const Problem& problem,
                      absl::Span<const std::string> names,
                      absl::Span<const Location> locations = {});
