@@ -44,10 +44,10 @@ std::string Exactly(int64_t bytes) {
 std::vector<std::string> Summary(const pack::Table& table,
                                  const pack::Options& options,
                                  const pack::Packing& packing) {
-  if (packing.colliding_pins) {
+  if (packing.fixed_collision) {
     return {absl::StrCat("No packing exists: the pinned buffers ",
-                         table.names[packing.colliding_pins->first], " and ",
-                         table.names[packing.colliding_pins->second],
+                         table.names[packing.fixed_collision->first], " and ",
+                         table.names[packing.fixed_collision->second],
                          " overlap.")};
   }
   const std::string buffers = Count(std::ssize(table.names), "buffer");
@@ -72,7 +72,7 @@ std::vector<std::string> Summary(const pack::Table& table,
 
 std::string ToJson(const pack::Table& table, const pack::Packing& packing) {
   const auto bytes = [&](int64_t count) {
-    return packing.colliding_pins ? "null" : absl::StrCat(count);
+    return packing.fixed_collision ? "null" : absl::StrCat(count);
   };
   return absl::StrFormat(
       R"({"format_version": 1, "outcome": "%s", "buffers": %d, )"
@@ -91,9 +91,9 @@ std::vector<Rectangle> Rectangles(const pack::Table& table,
     for (const pack::Interval& live : item.lifetime) {
       rectangles.push_back({table.names[i], live, offset, item.size});
     }
-    for (const pack::Remnant& remnant : item.remnants) {
-      rectangles.push_back({table.names[i], remnant.during,
-                            offset + remnant.low, remnant.high - remnant.low});
+    for (const pack::PartialGap& gap : item.partial_gaps) {
+      rectangles.push_back(
+          {table.names[i], gap.during, offset + gap.low, gap.high - gap.low});
     }
   }
   return rectangles;

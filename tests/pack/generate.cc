@@ -39,7 +39,7 @@ void AddPartialGaps(Item& item, Dice& dice) {
       if (dice.OneIn(3)) {
         item.lifetime.push_back({t, t + 1});
       } else {
-        item.remnants.push_back(
+        item.partial_gaps.push_back(
             {{t, t + 1}, low, dice.From(low + 1, item.size)});
       }
     }
@@ -51,14 +51,14 @@ void AddPartialGaps(Item& item, Dice& dice) {
 Problem RandomProblem(const Recipe& recipe, uint32_t seed) {
   Dice dice(seed);
   const int64_t alignment = dice.From(0, 3);  // 0 stands for one each.
-  const bool remnants = recipe.remnants && dice.OneIn(2);
+  const bool partial_gaps = recipe.partial_gaps && dice.OneIn(2);
   const bool fixed_offsets = recipe.fixed_offsets && dice.OneIn(2);
   const bool hints = recipe.hints && dice.OneIn(2);
   Problem problem;
   for (int i = 0; i < recipe.items; ++i) {
     Item item{RandomLifetime(recipe.times, dice), dice.From(1, recipe.largest),
               alignment > 0 ? alignment : dice.From(1, 4)};
-    if (remnants && dice.OneIn(2)) AddPartialGaps(item, dice);
+    if (partial_gaps && dice.OneIn(2)) AddPartialGaps(item, dice);
     if (fixed_offsets && dice.OneIn(recipe.items / 2 + 1)) {
       item.fixed_offset = item.alignment * dice.From(0, recipe.items);
     }

@@ -14,7 +14,7 @@ struct Recipe {
   int64_t largest = 4;
   int spares = 0;
   // Each of these is in some problems and not in others.
-  bool remnants = false;
+  bool partial_gaps = false;
   bool fixed_offsets = false;
   bool hints = false;
 };

@@ -23,7 +23,7 @@ uint64_t Times(const Lifetime& lifetime) {
 
 Bytes BytesOf(const Item& item) {
   Bytes bytes(item.size, Times(item.lifetime));
-  for (const Remnant& gap : item.remnants) {
+  for (const PartialGap& gap : item.partial_gaps) {
     for (int64_t at = gap.low; at < gap.high; ++at) {
       bytes[at] |= Times({gap.during});
     }
@@ -44,7 +44,7 @@ class Memory {
   bool Allows(size_t index, Location at) const {
     const Item& item = problem_.items[index];
     const Bytes& area = areas_[at.spare + 1];
-    const bool heap_only = item.fixed_offset || !item.remnants.empty() ||
+    const bool heap_only = item.fixed_offset || !item.partial_gaps.empty() ||
                            Times(item.lifetime) == 0;
     if (at.offset < 0 || at.offset + item.size > std::ssize(area) ||
         at.offset % item.alignment != 0 ||

@@ -36,10 +36,10 @@ TEST(PackTest, QuickEffortUsesHoles) {
 TEST(PackTest, HooksItemsIntoEachOther) {
   const Item rising{.lifetime = {},
                     .size = 2,
-                    .remnants = {{{0, 1}, 0, 1}, {{1, 2}, 1, 2}}};
+                    .partial_gaps = {{{0, 1}, 0, 1}, {{1, 2}, 1, 2}}};
   const Item falling{.lifetime = {},
                      .size = 2,
-                     .remnants = {{{0, 1}, 1, 2}, {{1, 2}, 0, 1}}};
+                     .partial_gaps = {{{0, 1}, 1, 2}, {{1, 2}, 0, 1}}};
   EXPECT_EQ(Packed({{rising, falling}}).height, 2);
 }
 
@@ -87,7 +87,7 @@ TEST(PackTest, NamesFixedItemsThatCollide) {
   const Packing packing =
       *Pack({{{{{0, 2}}, 4, 1, 0}, {{{0, 2}}, 4, 1, 4}, {{{1, 3}}, 4, 1, 7}}});
   EXPECT_EQ(packing.outcome, Outcome::kInfeasible);
-  EXPECT_EQ(packing.colliding_pins, std::pair(1, 2));
+  EXPECT_EQ(packing.fixed_collision, std::pair(1, 2));
 }
 
 // Trying every order of the equal items would take 20! steps.
@@ -141,7 +141,7 @@ TEST(PackTest, RejectsMalformedProblems) {
       {{{{{{0, 1}}, 1, 0}}}, "item 0: the alignment must be from 1 to 2^60"},
       {{{{{{0, 1}}, 1, 4, 2}}},
        "item 0: the fixed offset is not a multiple of the alignment"},
-      {{{{.lifetime = {{0, 2}}, .size = 2, .remnants = {{{1, 3}, 0, 1}}}}},
+      {{{{.lifetime = {{0, 2}}, .size = 2, .partial_gaps = {{{1, 3}, 0, 1}}}}},
        "item 0: a partial gap overlaps the lifetime"},
       {{{{{{0, 1}}, kMaxBytes}, {{{0, 1}}, 1}}},
        "the sizes add up to more than 2^60"},

@@ -33,7 +33,7 @@ TEST(PackPropertyTest, AgreesWithBruteForce) {
   for (uint32_t seed = 0; seed < 1000; ++seed) {
     SCOPED_TRACE(seed);
     const Problem problem = RandomProblem({.items = 5,
-                                           .remnants = true,
+                                           .partial_gaps = true,
                                            .fixed_offsets = true,
                                            .hints = true},
                                           seed);
@@ -89,12 +89,12 @@ TEST(PackPropertyTest, LargerPackingsAreValid) {
                                            .times = 63,
                                            .largest = 30,
                                            .spares = seed % 2 == 0 ? 0 : 20,
-                                           .remnants = true,
+                                           .partial_gaps = true,
                                            .fixed_offsets = true,
                                            .hints = true},
                                           seed);
     const Packing packing = *Pack(problem, {.effort = Effort::kQuick});
-    if (packing.colliding_pins) continue;
+    if (packing.fixed_collision) continue;
     EXPECT_EQ(FindFault(problem, packing), "");
     EXPECT_LE(packing.floor, packing.height);
     ++checked;
@@ -113,7 +113,7 @@ TEST(PackPropertyTest, FindsAPlantedCollision) {
   int planted = 0;
   for (uint32_t seed = 0; seed < 100; ++seed) {
     SCOPED_TRACE(seed);
-    Problem problem = RandomProblem({.items = 12, .remnants = true}, seed);
+    Problem problem = RandomProblem({.items = 12, .partial_gaps = true}, seed);
     Packing packing = *Pack(problem, {.effort = Effort::kQuick});
     for (size_t i = 0; i < problem.items.size(); ++i) {
       problem.items[i].fixed_offset = packing.locations[i].offset;
@@ -122,7 +122,7 @@ TEST(PackPropertyTest, FindsAPlantedCollision) {
     const int32_t moved = seed % 12;
     problem.items[moved].fixed_offset = packing.locations[moved].offset = 0;
     const bool collides = FindFault(problem, packing).starts_with("misplaced");
-    const auto named = Pack(problem)->colliding_pins;
+    const auto named = Pack(problem)->fixed_collision;
     ASSERT_EQ(named.has_value(), collides);
     if (!collides) continue;
     ++planted;

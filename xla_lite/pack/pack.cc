@@ -156,7 +156,7 @@ absl::StatusOr<Packing> Pack(const Problem& problem, const Options& options) {
   const Instance instance = Preprocess(problem);
   if (const auto collision = FindFixedCollision(instance)) {
     return Packing{.outcome = Outcome::kInfeasible,
-                   .colliding_pins = collision};
+                   .fixed_collision = collision};
   }
   Packing packing{.height = kUnbounded, .floor = instance.min_height};
   // An item that never uses a byte has no block, and keeps this location.

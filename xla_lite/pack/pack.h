@@ -28,7 +28,7 @@ using Lifetime = absl::InlinedVector<Interval, 1>;
 
 // A time outside an item's lifetime in which its bytes from `low` up to `high`
 // stay in use.
-struct Remnant {
+struct PartialGap {
   Interval during;
   int64_t low = 0;
   int64_t high = 0;
@@ -44,7 +44,7 @@ struct Item {
   std::optional<int64_t> fixed_offset = std::nullopt;
   // A heap offset to try first, such as the one from an earlier plan.
   std::optional<int64_t> hint = std::nullopt;
-  std::vector<Remnant> remnants = {};  // Ascending and disjoint.
+  std::vector<PartialGap> partial_gaps = {};  // Ascending and disjoint.
 };
 
 // A reusable allocation: it exists anyway, and can hold items while `idle`.
@@ -97,7 +97,7 @@ struct Packing {
   int64_t floor = 0;   // No packing is lower.
   // Two items that overlap at their fixed offsets. Then there is no packing at
   // any capacity, and there are no locations.
-  std::optional<std::pair<int32_t, int32_t>> colliding_pins = {};
+  std::optional<std::pair<int32_t, int32_t>> fixed_collision = {};
 };
 
 // Fails on a problem that is malformed or exceeds kMaxBytes.

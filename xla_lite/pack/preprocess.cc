@@ -47,7 +47,7 @@ class Timeline {
   static void ForEachInterval(const Problem& problem, Visit visit) {
     for (const Item& item : problem.items) {
       for (const Interval& interval : item.lifetime) visit(interval);
-      for (const Remnant& gap : item.remnants) visit(gap.during);
+      for (const PartialGap& gap : item.partial_gaps) visit(gap.during);
     }
     for (const Spare& spare : problem.spares) {
       for (const Interval& interval : spare.idle) visit(interval);
@@ -64,7 +64,7 @@ int64_t PaddingStep(const Problem& problem) {
   int64_t step = 0;
   for (const Item& item : problem.items) {
     step = std::gcd(step, item.alignment);
-    for (const Remnant& gap : item.remnants) {
+    for (const PartialGap& gap : item.partial_gaps) {
       step = std::gcd(step, std::gcd(gap.low, gap.high));
     }
   }
@@ -94,8 +94,8 @@ void AddPieces(const Item& item, int64_t extent, const Timeline& timeline,
   ForEachStretch(item.lifetime, timeline, [&](int32_t begin, int32_t end) {
     pieces.push_back({begin, end, 0, extent});
   });
-  if (item.remnants.empty()) return;
-  for (const auto& [during, low, high] : item.remnants) {
+  if (item.partial_gaps.empty()) return;
+  for (const auto& [during, low, high] : item.partial_gaps) {
     if (during.lower == during.upper || low == high) continue;
     pieces.push_back(
         {timeline.At(during.lower), timeline.At(during.upper), low, high});
@@ -112,13 +112,13 @@ void AddBlocks(const Problem& problem, const Timeline& timeline,
     const size_t first = instance.pieces.size();
     if (item.size > 0) AddPieces(item, extent, timeline, instance);
     const size_t count = instance.pieces.size() - first;
-    const bool heap_only = item.fixed_offset || !item.remnants.empty();
+    const bool heap_only = item.fixed_offset || !item.partial_gaps.empty();
     if (heap_only || count == 0) {
       const int64_t top = item.fixed_offset.value_or(0) + item.size;
       instance.min_height = std::max(instance.min_height, top);
     }
     if (count == 0) continue;
-    const bool solid = count == 1 && item.remnants.empty();
+    const bool solid = count == 1 && item.partial_gaps.empty();
     const bool hinted = item.hint && *item.hint % item.alignment == 0;
     instance.blocks.push_back({
         .begin = instance.pieces[first].begin,

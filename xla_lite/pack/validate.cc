@@ -21,7 +21,7 @@ bool IsByteCount(int64_t bytes) { return bytes >= 0 && bytes <= kMaxBytes; }
 const char* FaultOfPartialGaps(const Item& item) {
   int64_t earliest = INT64_MIN;
   auto live = item.lifetime.begin();
-  for (const Remnant& gap : item.remnants) {
+  for (const PartialGap& gap : item.partial_gaps) {
     if (!Follows(gap.during, earliest)) {
       return "partial gaps must be ascending and disjoint";
     }
@@ -78,7 +78,7 @@ absl::Status Validate(const Problem& problem, const Options& options) {
     if (const char* fault = FaultOf(item)) {
       return Invalid("item ", &item - problem.items.data(), ": ", fault);
     }
-    intervals += item.lifetime.size() + item.remnants.size();
+    intervals += item.lifetime.size() + item.partial_gaps.size();
     bytes += item.size + item.alignment - 1;
     if (bytes > kMaxBytes) return Invalid("the sizes add up to more than 2^60");
   }

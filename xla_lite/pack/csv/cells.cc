@@ -49,9 +49,9 @@ bool ConsumeInteger(absl::string_view& text, int64_t& value) {
 }
 
 // A plain gap is read as a partial gap that keeps no bytes.
-absl::StatusOr<Remnant> ParseGap(absl::string_view text, Interval span,
+absl::StatusOr<PartialGap> ParseGap(absl::string_view text, Interval span,
                                     bool inclusive, int64_t size) {
-  Remnant gap;
+  PartialGap gap;
   bool well_formed = ConsumeInteger(text, gap.during.lower) &&
                      absl::ConsumePrefix(&text, "-") &&
                      ConsumeInteger(text, gap.during.upper);
@@ -101,9 +101,9 @@ absl::StatusOr<int64_t> ExclusiveEnd(int64_t end, bool inclusive) {
 
 absl::Status CutGaps(absl::string_view cell, Interval span, bool inclusive,
                      Item& item) {
-  std::vector<Remnant> gaps;
+  std::vector<PartialGap> gaps;
   for (absl::string_view text : absl::StrSplit(cell, ' ', absl::SkipEmpty())) {
-    const absl::StatusOr<Remnant> gap =
+    const absl::StatusOr<PartialGap> gap =
         ParseGap(text, span, inclusive, item.size);
     if (!gap.ok()) {
       return Invalid("the gap ", Quoted(text), " ", gap.status().message());
@@ -112,14 +112,14 @@ absl::Status CutGaps(absl::string_view cell, Interval span, bool inclusive,
   }
   std::ranges::sort(gaps, {}, [](auto& gap) { return gap.during.lower; });
   int64_t live_from = span.lower;
-  for (const Remnant& gap : gaps) {
+  for (const PartialGap& gap : gaps) {
     if (gap.during.lower < live_from) {
       return Invalid("two gaps overlap at ", gap.during.lower);
     }
     if (live_from < gap.during.lower) {
       item.lifetime.push_back({live_from, gap.during.lower});
     }
-    if (gap.low < gap.high) item.remnants.push_back(gap);
+    if (gap.low < gap.high) item.partial_gaps.push_back(gap);
     live_from = gap.during.upper;
   }
   if (live_from < span.upper) item.lifetime.push_back({live_from, span.upper});

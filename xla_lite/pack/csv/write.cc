@@ -14,13 +14,13 @@ struct Outline {
 
 // The whole span of `item` and its `gaps` cell.
 Outline OutlineOf(const Item& item) {
-  if (item.lifetime.size() == 1 && item.remnants.empty())
+  if (item.lifetime.size() == 1 && item.partial_gaps.empty())
     return {item.lifetime[0], ""};
-  std::vector<Remnant> uses = item.remnants;
+  std::vector<PartialGap> uses = item.partial_gaps;
   for (const Interval& live : item.lifetime) {
     uses.push_back({live, 0, item.size});
   }
-  std::erase_if(uses, [](const Remnant& use) {
+  std::erase_if(uses, [](const PartialGap& use) {
     return use.during.lower == use.during.upper;
   });
   if (uses.empty()) return {};
@@ -28,7 +28,7 @@ Outline OutlineOf(const Item& item) {
   const int64_t lower = uses.front().during.lower;
   int64_t upper = lower;
   std::string gaps;
-  for (const Remnant& use : uses) {
+  for (const PartialGap& use : uses) {
     if (upper < use.during.lower) {
       absl::StrAppend(&gaps, upper, "-", use.during.lower, " ");
     }
@@ -55,7 +55,7 @@ std::string WriteCsv(const Problem& problem,
   for (const Item& item : problem.items) {
     alignment |= item.alignment != 1;
     hint |= item.hint.has_value();
-    gaps |= item.lifetime.size() > 1 || !item.remnants.empty();
+    gaps |= item.lifetime.size() > 1 || !item.partial_gaps.empty();
     offsets |= item.fixed_offset.has_value();
   }
   std::string out = absl::StrCat(
