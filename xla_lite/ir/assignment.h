@@ -18,6 +18,9 @@ using AllocationId = DenseId<struct AllocationTag>;
 // One block of memory. A donated parameter is an output too.
 struct Allocation {
   bool is_parameter() const { return parameter_number >= 0; }
+  bool is_read_only() const {
+    return is_constant || (is_parameter() && !is_output);
+  }
   bool is_temp() const {
     return !is_parameter() && !is_output && !is_constant && !is_thread_local;
   }

@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "xla_lite/base/stopwatch.h"
-#include "xla_lite/passes/schedule/safe_order.h"
+#include "xla_lite/passes/schedule/scheduler.h"
 #include "xla_lite/plan/stages.h"
 #include "xla_lite/verify/verify.h"
 

@@ -5,7 +5,7 @@
 #include "xla_lite/base/stopwatch.h"
 #include "xla_lite/ir/validate.h"
 #include "xla_lite/passes/copy_insertion/missing_copies.h"
-#include "xla_lite/passes/schedule/safe_order.h"
+#include "xla_lite/passes/schedule/scheduler.h"
 #include "xla_lite/plan/stages.h"
 
 namespace xla_lite {

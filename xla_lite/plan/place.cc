@@ -26,29 +26,14 @@ absl::Status CheckAlignments(const Buffers& buffers, const Target& target) {
 
 }  // namespace
 
-Bytes AllBytes(const Assignment& assignment) {
-  Bytes bytes;
-  for (const Allocation& allocation : assignment.allocations) {
-    bytes.Add(allocation);
-  }
-  return bytes;
-}
-
-bool IsSmaller(Backend backend, const Assignment& a, const Assignment& b) {
-  const auto cost = [&](const Assignment& assignment) {
-    return std::pair(BytesIn(MemoryKind::kDevice, backend, assignment).temp,
-                     AllBytes(assignment).temp);
-  };
-  return cost(a) < cost(b);
-}
-
 absl::StatusOr<PlacedOrder> Place(const PreparedModule& prepared,
-                                  Schedule schedule, const Options& options) {
+                                  const Schedule& schedule,
+                                  const Options& options) {
   XLA_LITE_RETURN_IF_ERROR(CheckNotCancelled(options.stop));
   const Stopwatch stopwatch;
   const Target& target = prepared.target;
   PlacedOrder order;
-  order.schedule = std::move(schedule);
+  order.schedule = schedule;
   order.analysis = Analyze(*prepared.module, order.schedule, target.backend);
   XLA_LITE_RETURN_IF_ERROR(ColorValues(target, order.analysis));
   XLA_LITE_ASSIGN_OR_RETURN(order.buffers,
@@ -66,20 +51,21 @@ absl::Status PackOrder(const Target& target, const Options& options,
   BufferAssigner assigner(order.analysis, target, order.buffers);
   XLA_LITE_RETURN_IF_ERROR(assigner.Pack(effort, options.stop));
   Assignment assignment = assigner.ToAssignment();
-  const int64_t bytes =
-      BytesIn(MemoryKind::kDevice, target.backend, assignment).total();
-  if (options.budget && bytes > *options.budget) {
+  const auto bytes_in = [&](MemoryKind kind) {
+    return BytesIn(kind, target.backend, assignment);
+  };
+  const int64_t total = bytes_in(MemoryKind::kDevice).total();
+  if (options.budget && total > *options.budget) {
     XLA_LITE_RETURN_IF_ERROR(
-        assigner.Shrink(bytes - *options.budget, options.stop));
+        assigner.Shrink(total - *options.budget, options.stop));
     assignment = assigner.ToAssignment();
   }
-  if (!order.assignment.placements.empty() &&
-      !IsSmaller(target.backend, assignment, order.assignment)) {
-    return absl::OkStatus();
-  }
+  const PlacedOrder::Temp temp{
+      bytes_in(MemoryKind::kDevice).temp,
+      bytes_in(MemoryKind::kOnChip).temp + bytes_in(MemoryKind::kHost).temp};
+  if (temp >= order.temp) return absl::OkStatus();
+  order.temp = temp;
   order.assignment = std::move(assignment);
-  order.device_temp =
-      BytesIn(MemoryKind::kDevice, target.backend, order.assignment).temp;
   order.is_verified = false;
   order.floor.this_order = assigner.DeviceFloor();
   for (const auto& [color, heap] : assigner.heaps()) {

@@ -1,23 +1,13 @@
 #include "xla_lite/plan/plan.h"
 
-#include <algorithm>
 #include <utility>
 
+#include "absl/container/btree_set.h"
+#include "xla_lite/analysis/uses.h"
 #include "xla_lite/assign/buffer_assigner.h"
 #include "xla_lite/assign/overwrite_rules.h"
-#include "xla_lite/plan/stages.h"
 
 namespace xla_lite {
-namespace {
-
-bool IsReadOnly(const Assignment& assignment, const Slice& slice) {
-  if (slice.size == 0) return false;
-  const Allocation& allocation = assignment.allocations[slice.allocation];
-  return allocation.is_constant ||
-         (allocation.is_parameter() && !allocation.is_output);
-}
-
-}  // namespace
 
 Plan::Plan(PreparedModule prepared, PlacedOrder order)
     : prepared_(std::move(prepared)), order_(std::move(order)) {
@@ -81,7 +71,11 @@ absl::StatusOr<bool> Plan::SharesMemory(InstructionId a,
   return first.Overlaps(second);
 }
 
-Bytes Plan::bytes() const { return AllBytes(assignment()); }
+Bytes Plan::bytes() const {
+  Bytes bytes;
+  for (const auto& [color, part] : BytesByColor()) bytes += part;
+  return bytes;
+}
 
 Bytes Plan::bytes(MemoryKind kind) const {
   return BytesIn(kind, backend(), assignment());
@@ -105,7 +99,9 @@ std::vector<SharingDecision> Plan::SharingOf(ValueId value) const {
     const BufferId buffer = aliasing.buffer_of[operand];
     if (buffer == aliasing.buffer_of[value]) return Sharing::kMustAlias;
     if (slice(operand).Overlaps(slice(value))) return Sharing::kShared;
-    if (IsReadOnly(assignment(), slice(operand))) return Sharing::kReadOnly;
+    if (slice(operand).size > 0 &&
+        allocations()[slice(operand).allocation].is_read_only())
+      return Sharing::kReadOnly;
     if (analysis().live_ranges[operand].end > slot) return Sharing::kStillLive;
     if (analysis()[operand].color() != result.color()) {
       return Sharing::kColorDiffers;
@@ -116,16 +112,10 @@ std::vector<SharingDecision> Plan::SharingOf(ValueId value) const {
   };
   std::vector<SharingDecision> decisions;
   if (slot == kNoSlot || !result.IsArray()) return decisions;
-  std::vector<ValueId> operands;
-  const Instruction& definer = analysis().DefinerOf(value);
-  for (InstructionId operand : definer.operands) {
-    for (ValueId id : ValuesRead(dataflow, definer, operand)) {
-      if (analysis()[id].IsArray()) operands.push_back(id);
-    }
-  }
-  std::sort(operands.begin(), operands.end());
-  operands.erase(std::unique(operands.begin(), operands.end()), operands.end());
-  decisions.reserve(operands.size());
+  absl::btree_set<ValueId> operands;
+  ForEachValueRead(analysis(), result.instruction(), [&](ValueId id) {
+    if (analysis()[id].IsArray()) operands.insert(id);
+  });
   for (ValueId id : operands) decisions.push_back({id, decide(id)});
   return decisions;
 }
@@ -137,9 +127,8 @@ std::vector<ColorProblem> Plan::PackingProblems() const {
   if (!buffers.ok()) return problems;
   const BufferAssigner assigner(analysis(), target(), *buffers);
   for (const auto& [color, heap] : assigner.heaps()) {
-    ColorProblem& entry = problems.emplace_back();
-    entry.color = color;
-    entry.problem = heap.problem;
+    ColorProblem& entry =
+        problems.emplace_back(ColorProblem{color, heap.problem, {}});
     for (BufferId item : heap.items) {
       entry.first_values.push_back(analysis().aliasing.values_of[item][0]);
     }

@@ -69,11 +69,18 @@ struct PreparedModule {
 
 // One order of that module, with an address for every value.
 struct PlacedOrder {
+  // Device bytes decide between two plans, and other memory breaks a tie.
+  struct Temp {
+    auto operator<=>(const Temp&) const = default;
+    int64_t device = INT64_MAX;  // Until it is packed.
+    int64_t other = 0;
+  };
+
   Schedule schedule;
   Analysis analysis;
   Buffers buffers;  // Kept only while planning.
   Assignment assignment;
-  int64_t device_temp = 0;
+  Temp temp;
   Floor floor;
   std::map<Color, Floor> floors;
   std::vector<std::string> not_proved;

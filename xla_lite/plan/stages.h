@@ -14,7 +14,8 @@ PreparedModule Prepare(const Program& program, const Options& options);
 // Analyses and colors one order, and packs it quickly. FailedPrecondition means
 // that the module lacks copies.
 absl::StatusOr<PlacedOrder> Place(const PreparedModule& prepared,
-                                  Schedule schedule, const Options& options);
+                                  const Schedule& schedule,
+                                  const Options& options);
 
 // Packs an analysed order. One that has been packed before keeps the smaller
 // of the two packings.
@@ -28,12 +29,6 @@ absl::Status VerifyOrder(const PreparedModule& prepared, PlacedOrder& order);
 // `options.scheduling` finds.
 absl::Status Reorder(const PreparedModule& prepared, const Options& options,
                      PlacedOrder& best);
-
-// The allocations of all memory spaces together.
-Bytes AllBytes(const Assignment& assignment);
-
-// Device temp decides between two plans, and other memory breaks a tie.
-bool IsSmaller(Backend backend, const Assignment& a, const Assignment& b);
 
 }  // namespace xla_lite
 

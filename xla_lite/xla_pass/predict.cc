@@ -73,11 +73,8 @@ class Predictor {
       buffer.first_definer =
           std::min(buffer.first_definer, analysis_[value].instruction());
     }
-    const bool is_read_only =
-        allocation.is_constant ||
-        (allocation.is_parameter() && !allocation.is_output);
-    if (is_read_only || allocation.is_thread_local || buffer.size == 0 ||
-        !IsDeviceMemory(plan_.backend(), buffer.color)) {
+    if (allocation.is_read_only() || allocation.is_thread_local ||
+        buffer.size == 0 || !IsDeviceMemory(plan_.backend(), buffer.color)) {
       return;
     }
     buffer.is_packed = !first.IsTuple();

@@ -9,11 +9,6 @@ constexpr int32_t kUnreached = -1;
 
 }  // namespace
 
-void ClosureSolver::Clear() {
-  costs_.clear();
-  requirements_.clear();
-}
-
 int64_t ClosureSolver::Solve(int64_t& steps, const std::stop_token& stop) {
   arcs_ = {costs_.size(), [&](const auto& add) {
              for (int32_t i = 0; i < std::ssize(requirements_); ++i) {
@@ -23,7 +18,6 @@ int64_t ClosureSolver::Solve(int64_t& steps, const std::stop_token& stop) {
              }
            }};
   // Push-relabel in waves: label all vertices, then push from the far end.
-  is_exact_ = false;
   while (steps > 0 && !is_exact_ && !stop.stop_requested()) {
     is_exact_ = !Label();
     for (auto next = by_distance_.rbegin(); next != by_distance_.rend();
@@ -65,20 +59,17 @@ bool ClosureSolver::Label() {
 void ClosureSolver::Push(Vertex vertex) {
   const int32_t nearer = distances_[vertex] - 1;
   if (nearer < 0) return;
-  const auto send = [&](const Arc& arc, int64_t amount) {
-    requirements_[arc.requirement].flow += arc.is_forward ? amount : -amount;
-    costs_[vertex] += amount;
-    costs_[arc.other] -= amount;
-  };
   for (const Arc& arc : arcs_[vertex]) {
     if (distances_[arc.other] != nearer) continue;
     int64_t amount = -costs_[vertex];
     if (!arc.is_forward) {
       amount = std::min(amount, requirements_[arc.requirement].flow);
     }
-    // A cost takes what it needs, so that the rest can go to the next.
+    // An unpaid cost takes no more than it needs, leaving the rest for others.
     if (nearer == 0) amount = std::clamp<int64_t>(costs_[arc.other], 0, amount);
-    send(arc, amount);
+    requirements_[arc.requirement].flow += arc.is_forward ? amount : -amount;
+    costs_[vertex] += amount;
+    costs_[arc.other] -= amount;
     if (costs_[vertex] == 0) return;
   }
 }

@@ -16,10 +16,9 @@ class ClosureSolver {
  public:
   using Vertex = DenseId<struct VertexTag>;
 
-  void Clear();
   size_t size() const { return costs_.size(); }
   Vertex AddVertex() { return costs_.Add(0); }
-  void AddCost(Vertex vertex, int64_t cost) { costs_[vertex] += cost; }
+  int64_t& CostOf(Vertex vertex) { return costs_[vertex]; }
   void Require(Vertex vertex, Vertex required) {
     requirements_.push_back({vertex, required});
   }

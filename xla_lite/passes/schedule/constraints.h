@@ -1,4 +1,4 @@
-// What a new order must keep, beyond operands and control predecessors.
+// What a new order must keep.
 #ifndef XLA_LITE_PASSES_SCHEDULE_CONSTRAINTS_H_
 #define XLA_LITE_PASSES_SCHEDULE_CONSTRAINTS_H_
 
@@ -14,24 +14,28 @@ struct Precedence {
   InstructionId after;
 };
 
-struct EffectConstraints {
+struct Constraints {
+  // Does nothing if `before` is invalid.
+  void Add(InstructionId before, InstructionId after) {
+    if (before.valid()) edges.push_back({before, after});
+  }
+
   std::vector<Precedence> edges;
   bool orders_effects = false;
   bool has_async_windows = false;
 };
 
-// Keeps collectives, side effects and their callers in the order of `schedule`,
-// and the work between an async start and its done there. Early launches are
-// worth keeping only in the order that XLA prepared them for.
-EffectConstraints FindEffectConstraints(const Module& module,
-                                        const CallGraph& calls,
-                                        const Schedule& schedule,
-                                        bool keeps_launches);
+// Operands, control predecessors and overwrites. Also keeps collectives, side
+// effects and their callers in the order of `schedule`, and the work between an
+// async start and its done there. `keeps_launches` is for an order that XLA has
+// prepared its early launches for.
+Constraints FindConstraints(const Analysis& analysis, const Schedule& schedule,
+                            bool keeps_launches);
 
 // Puts every read of a value before the write of the next value in its buffer.
 // The edges follow from the graph, so the analysed order may break them. They
 // form a cycle only if the module lacks a copy.
-std::vector<Precedence> FindOverwriteConstraints(const Analysis& analysis);
+void AddOverwriteConstraints(const Analysis& analysis, Constraints& result);
 
 }  // namespace xla_lite
 

@@ -1,13 +1,11 @@
-#include "xla_lite/passes/schedule/crossing.h"
-
 #include <algorithm>
 
 #include "xla_lite/base/disjoint_sets.h"
+#include "xla_lite/passes/schedule/moves.h"
 
 namespace xla_lite {
 
-Order Cross(const LoadProfile& profile, Node pivot, const Order& crossings,
-            bool far) {
+Order Cross(const LoadProfile& profile, Node pivot, const Order& crossings) {
   const MemoryGraph& graph = profile.graph();
   const int32_t middle = profile.StepOf(pivot);
   IdVector<Node, bool> moves(graph.size());
@@ -22,15 +20,16 @@ Order Cross(const LoadProfile& profile, Node pivot, const Order& crossings,
     if (moves[node]) continue;
     for (const MemoryGraph::Use& use : graph.uses[node]) stays[use.item] = true;
   }
-  // One mover gathers all the users of an item into its group.
+  // An item is freed only once all of its users have moved, so the first of
+  // them joins the rest to its group.
   IdVector<ItemId, bool> is_gathered(graph.items.size());
-  // A gap is named by the step that follows it.
   DisjointSets<Node> groups(graph.size());
+  // Where each node goes: just before the node that now has this step.
   IdVector<Node, int32_t> gaps(graph.size());
   for (Node node : crossings) {
     const bool earlier = goes_earlier(node);
     int32_t& gap = gaps[node];
-    gap = !far ? middle + !earlier : earlier ? 0 : graph.size();
+    gap = earlier ? 0 : graph.size();
     const auto stop_at = [&](Node other) {
       const int32_t step = profile.StepOf(other);
       if (moves[other]) {
@@ -46,12 +45,9 @@ Order Cross(const LoadProfile& profile, Node pivot, const Order& crossings,
       stop_at(other);
     }
     for (const MemoryGraph::Use& use : graph.uses[node]) {
-      if (earlier && !stays[use.item] && !is_gathered[use.item]) {
-        is_gathered[use.item] = true;
-        for (Node other : graph.users[use.item]) stop_at(other);
-      } else if (!earlier && stays[use.item]) {
-        gap = std::min(gap, std::max(profile.LastStepOf(use.item), middle + 1));
-      }
+      if (!earlier || stays[use.item] || is_gathered[use.item]) continue;
+      is_gathered[use.item] = true;
+      for (Node other : graph.users[use.item]) stop_at(other);
     }
   }
   for (Node node : crossings) {
@@ -64,8 +60,7 @@ Order Cross(const LoadProfile& profile, Node pivot, const Order& crossings,
     const Node group = groups.Find(node);
     return std::tuple(gaps[group], group, profile.StepOf(node));
   };
-  std::sort(movers.begin(), movers.end(),
-            [&](Node a, Node b) { return key(a) < key(b); });
+  std::ranges::sort(movers, {}, key);
   Order order;
   order.reserve(graph.size());
   auto mover = movers.begin();

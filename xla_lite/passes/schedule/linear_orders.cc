@@ -1,7 +1,8 @@
-#include "xla_lite/passes/schedule/linear_orders.h"
-
+// Orders that take linear time to make.
 #include <algorithm>
 #include <utility>
+
+#include "xla_lite/passes/schedule/moves.h"
 
 namespace xla_lite {
 namespace {
@@ -21,22 +22,16 @@ Order ByDepth(const MemoryGraph& graph) {
       depths[node] = std::max(depths[node], depths[before] + 1);
     }
   }
-  const Groups<Node, Node> levels(graph.size(), [&](const auto& add) {
-    for (Node node : graph.steps.ids()) add(Node(depths[node]), node);
-  });
-  Order order;
-  order.reserve(graph.size());
-  for (Node level : levels.ids()) {
-    order.insert(order.end(), levels[level].begin(), levels[level].end());
-  }
+  Order order = GivenOrder(graph);
+  std::ranges::stable_sort(order, {}, [&](Node node) { return depths[node]; });
   return order;
 }
 
-// Whether nothing follows the node but the like of a root tuple.
+// Whether only nodes without successors, such as a root tuple, follow the node.
 bool IsResult(const MemoryGraph& graph, Node node) {
-  const auto after = graph.successors[node];
-  return std::all_of(after.begin(), after.end(),
-                     [&](Node next) { return graph.successors[next].empty(); });
+  return std::ranges::all_of(graph.successors[node], [&](Node next) {
+    return graph.successors[next].empty();
+  });
 }
 
 // Emits the `goals` in turn, each after those of its `inputs` that are missing.
@@ -84,7 +79,8 @@ Order FreeEagerly(const MemoryGraph& graph, const Order& order) {
   constexpr int32_t kDone = -1;
   IdVector<Node, int32_t> waits(graph.size());
   IdVector<Node, int64_t> growth(graph.size());
-  // The sum of the ids of an item's users names the last that is left.
+  // The count of an item's remaining users and the sum of their ids, which is
+  // the id of the last once only one is left.
   IdVector<ItemId, std::pair<int32_t, int64_t>> left(graph.items.size());
   for (Node node : graph.steps.ids()) {
     waits[node] = static_cast<int32_t>(graph.predecessors[node].size());
@@ -131,13 +127,10 @@ void PrepareJustInTime(LoadProfile& profile) {
   const MemoryGraph& graph = profile.graph();
   IdVector<Node, bool> can_wait(graph.size());
   for (Node node : graph.steps.ids()) {
-    int64_t kept_alive = 0;
-    for (const MemoryGraph::Use& use : graph.uses[node]) kept_alive += use.size;
-    const auto inputs = graph.predecessors[node];
     can_wait[node] =
         !graph.successors[node].empty() && graph.steps[node].transient == 0 &&
-        kept_alive <= graph.steps[node].produced &&
-        std::all_of(inputs.begin(), inputs.end(), [&](Node input) {
+        graph.BytesUsedBy(node) <= graph.steps[node].produced &&
+        std::ranges::all_of(graph.predecessors[node], [&](Node input) {
           // One input that takes memory ends the chain, or all of a
           // network's layers would wait for its last.
           return can_wait[input] && graph.steps[input].produced == 0;
@@ -148,11 +141,9 @@ void PrepareJustInTime(LoadProfile& profile) {
   if (profile.Try(0, order, profile.Peak())) profile.Commit(0, order);
 }
 
-LoadProfile NestedOrder(const MemoryGraph& graph) {
-  return {graph, DepthFirst(graph, ByDepth(graph))};
-}
-
-LoadProfile BestStartingOrder(const MemoryGraph& graph) {
+LoadProfile StartingOrder(const MemoryGraph& graph, bool is_nested) {
+  const Order by_depth = ByDepth(graph);
+  if (is_nested) return {graph, DepthFirst(graph, by_depth)};
   const Order given = GivenOrder(graph);
   LoadProfile best(graph, given);
   int64_t best_peak = best.Peak();
@@ -162,7 +153,6 @@ LoadProfile BestStartingOrder(const MemoryGraph& graph) {
     best_peak = best.Peak();
   };
   offer(FreeEagerly(graph, given));
-  const Order by_depth = ByDepth(graph);
   for (const Order* ranking : {&by_depth, &given}) {
     const Order lazy = DepthFirst(graph, *ranking);
     offer(lazy);

@@ -69,4 +69,19 @@ int32_t LoadProfile::PeakStep() const {
                               loads_.begin());
 }
 
+// An eighth power stands in for exp(), whose last bit differs among machines.
+double Pressure(absl::Span<const int64_t> loads, int64_t peak,
+                int64_t softness) {
+  const int64_t zero = peak - 8 * std::max<int64_t>(softness, 1);
+  const double scale = 1.0 / static_cast<double>(peak - zero);
+  double sum = 0;
+  for (int64_t load : loads) {
+    if (load <= zero) continue;
+    double term = static_cast<double>(load - zero) * scale;
+    for (int power = 1; power < 8; power *= 2) term *= term;
+    sum += term;
+  }
+  return sum;
+}
+
 }  // namespace xla_lite

@@ -46,6 +46,12 @@ class LoadProfile {
   uint32_t tries_ = 0;
 };
 
+// A soft maximum, summed over `loads`: 1 for a load at `peak`, and about 1/e
+// for each `softness` below it. It falls when one of many equal peaks does,
+// which the maximum would not show.
+double Pressure(absl::Span<const int64_t> loads, int64_t peak,
+                int64_t softness);
+
 }  // namespace xla_lite
 
 #endif  // XLA_LITE_PASSES_SCHEDULE_LOAD_PROFILE_H_

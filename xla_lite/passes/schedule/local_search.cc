@@ -1,10 +1,8 @@
-#include "xla_lite/passes/schedule/local_search.h"
-
 #include <algorithm>
 #include <bit>
 #include <random>
 
-#include "xla_lite/passes/schedule/pressure.h"
+#include "xla_lite/passes/schedule/moves.h"
 
 namespace xla_lite {
 namespace {
@@ -18,24 +16,15 @@ class LocalSearch {
         dragged_in_(graph_.size()) {}
 
   void Run(int64_t goal, int64_t steps, const std::stop_token& stop) {
-    Order best = profile_.order();
-    int64_t best_peak = profile_.Peak();
     while (steps_ < steps && !stop.stop_requested()) {
       peak_ = profile_.Peak();
-      if (peak_ < best_peak) {
-        best_peak = peak_;
-        best = profile_.order();
-      }
       if (peak_ <= goal) break;
-      pressure_ = Pressure(peak_, (peak_ - goal) >> Below(5));
+      // Varied, so that moves are judged by many steps or only by the highest.
+      softness_ = (peak_ - goal) >> Below(5);
       Aim();
-      const int64_t load = profile_.loads()[hot_];
+      const int64_t load = profile_.loads()[peak_step_];
       const int64_t until = std::min(steps, steps_ + 8 * graph_.size());
-      while (steps_ < until && profile_.loads()[hot_] == load) Move();
-    }
-    if (profile_.Peak() > best_peak) {
-      profile_.Try(0, best, LoadProfile::kNoLimit);
-      profile_.Commit(0, best);
+      while (steps_ < until && profile_.loads()[peak_step_] == load) Move();
     }
   }
 
@@ -43,15 +32,16 @@ class LocalSearch {
   // Picks a step at the peak, and lists what could be kept out of memory there.
   void Aim() {
     const auto loads = profile_.loads();
-    hot_ = Below(graph_.size());
-    while (loads[hot_] < peak_) hot_ = hot_ + 1 == graph_.size() ? 0 : hot_ + 1;
+    peak_step_ = Below(graph_.size());
+    while (loads[peak_step_] < peak_)
+      peak_step_ = peak_step_ + 1 == graph_.size() ? 0 : peak_step_ + 1;
     live_.clear();
     weights_.clear();
     int64_t total = 0;
     for (ItemId item : graph_.items.ids()) {
       const auto& [size, producer] = graph_.items[item];
-      if (profile_.LastStepOf(item) < hot_ || size == 0 ||
-          (producer.valid() && profile_.StepOf(producer) > hot_)) {
+      if (profile_.LastStepOf(item) < peak_step_ || size == 0 ||
+          (producer.valid() && profile_.StepOf(producer) > peak_step_)) {
         continue;
       }
       live_.push_back(item);
@@ -60,6 +50,8 @@ class LocalSearch {
     steps_ += graph_.size() / 4 + 1;
   }
 
+  // Picks a live item, large ones more often, and makes it after the peak or
+  // finishes with it before.
   void Move() {
     steps_ += 8;
     if (live_.empty() || Below(3) == 0) return Nudge();
@@ -69,19 +61,20 @@ class LocalSearch {
               weights_.begin()];
     const Node producer = graph_.items[item].producer;
     if (Below(2) == 0) {
-      if (producer.valid()) Drag({producer}, hot_ + Distance() - 1, true);
+      if (producer.valid()) Drag({producer}, peak_step_ + Distance() - 1, true);
     } else {
-      Drag(graph_.users[item], hot_ - Distance() + 1, false);
+      Drag(graph_.users[item], peak_step_ - Distance() + 1, false);
     }
   }
 
-  // Moves a node near the peak some way in either direction.
+  // Moves any node near the peak, which frees the aimed moves when they stall.
   void Nudge() {
     const auto near = [&](int32_t step) {
       return Below(2) == 0 ? step + Distance() : step - Distance();
     };
     const int32_t from =
-        Below(2) == 0 ? hot_ : std::clamp(near(hot_), 0, graph_.size() - 1);
+        Below(2) == 0 ? peak_step_
+                      : std::clamp(near(peak_step_), 0, graph_.size() - 1);
     const int32_t to = near(from);
     Drag({profile_.order()[from]}, to, to > from);
   }
@@ -116,9 +109,10 @@ class LocalSearch {
     window_.insert(window_.end(), dragged_.begin(), dragged_.end());
     if (!later) std::reverse(window_.begin(), window_.end());
     const int32_t first = std::min(start, target);
+    const auto before = profile_.loads().subspan(first, window_.size());
     if (profile_.Try(first, window_, peak_) &&
-        pressure_(profile_.tried_loads()) <=
-            pressure_(profile_.loads().subspan(first, window_.size()))) {
+        Pressure(profile_.tried_loads(), peak_, softness_) <=
+            Pressure(before, peak_, softness_)) {
       profile_.Commit(first, window_);
     }
   }
@@ -126,7 +120,7 @@ class LocalSearch {
   int32_t Below(int32_t bound) {
     return static_cast<int32_t>(random_() % bound);
   }
-  // From 1 up, short ones as often as each order of magnitude of long ones.
+  // A random number of steps, from 1 up. Short distances are the likeliest.
   int32_t Distance() {
     const int bits = std::bit_width(static_cast<uint32_t>(graph_.size()));
     return 1 + Below(1 << std::min(Below(bits), Below(bits)));
@@ -137,8 +131,8 @@ class LocalSearch {
   std::mt19937_64 random_;
   int64_t steps_ = 0;
   int64_t peak_ = 0;
-  Pressure pressure_{0, 0};
-  int32_t hot_ = 0;
+  int64_t softness_ = 0;
+  int32_t peak_step_ = 0;
   std::vector<ItemId> live_;
   std::vector<int64_t> weights_;  // Running total of the sizes in `live_`.
   IdVector<Node, uint32_t> dragged_in_;

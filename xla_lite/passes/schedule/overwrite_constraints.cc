@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <tuple>
-#include <utility>
 
 #include "xla_lite/analysis/uses.h"
 #include "xla_lite/passes/schedule/constraints.h"
@@ -8,16 +7,16 @@
 namespace xla_lite {
 namespace {
 
-// Within one computation a buffer passes through *versions*: the one that it
-// arrives with, then one for each instruction that writes it, itself or in a
+// Within one computation a buffer passes through *versions*: its live-in
+// one, then one for each instruction that writes it, itself or in a
 // callee. Versions form chains of in-place updates; the chain that starts from
-// the arriving version comes first.
+// the live-in version comes first.
 class OverwriteFinder {
  public:
-  explicit OverwriteFinder(const Analysis& analysis)
-      : analysis_(analysis), module_(*analysis.module) {}
+  OverwriteFinder(const Analysis& analysis, Constraints& result)
+      : analysis_(analysis), module_(*analysis.module), result_(result) {}
 
-  std::vector<Precedence> Run() && {
+  void Run() {
     const auto& values_of = analysis_.aliasing.values_of;
     const Readers readers = FindReaders(analysis_);
     for (BufferId buffer : values_of.ids()) {
@@ -39,7 +38,6 @@ class OverwriteFinder {
         first = last;
       }
     }
-    return std::move(edges_);
   }
 
  private:
@@ -49,7 +47,7 @@ class OverwriteFinder {
     ComputationId computation;
     Slot slot = kNoSlot;
     bool is_write = false;
-    Slot source = kNoSlot;  // The writer of what it reads, unless that arrives.
+    Slot source = kNoSlot;  // The writer of what it reads, unless live-in.
   };
 
   struct Version {
@@ -117,28 +115,26 @@ class OverwriteFinder {
 
   void Add(Slot before, Slot after) {
     if (before == kNoSlot || after == kNoSlot || before == after) return;
-    edges_.push_back({At(before), At(after)});
+    const auto& at = analysis_.timeline.instructions;
+    result_.Add(at[before], at[after]);
   }
 
-  InstructionId At(Slot slot) const {
-    return analysis_.timeline.instructions[slot];
-  }
   InstructionId CallerOf(InstructionId id) const {
     return analysis_.calls[module_[id].parent].caller;
   }
 
   const Analysis& analysis_;
   const Module& module_;
+  Constraints& result_;
   std::vector<Access> accesses_;
   std::vector<Version> versions_;  // By writer's slot.
   std::vector<Version*> by_chain_;
-  std::vector<Precedence> edges_;
 };
 
 }  // namespace
 
-std::vector<Precedence> FindOverwriteConstraints(const Analysis& analysis) {
-  return OverwriteFinder(analysis).Run();
+void AddOverwriteConstraints(const Analysis& analysis, Constraints& result) {
+  OverwriteFinder(analysis, result).Run();
 }
 
 }  // namespace xla_lite

@@ -1,140 +1,200 @@
 #include "xla_lite/passes/schedule/scheduler.h"
 
 #include <algorithm>
+#include <queue>
 
-#include "xla_lite/passes/schedule/graph_builder.h"
-#include "xla_lite/passes/schedule/search.h"
-#include "xla_lite/target/memory_space.h"
+#include "absl/functional/function_ref.h"
+#include "xla_lite/base/parallel.h"
+#include "xla_lite/passes/schedule/moves.h"
 
 namespace xla_lite {
 namespace {
+
+// Local searches that run side by side from different seeds. The count is
+// fixed, so that the result does not depend on the machine.
+constexpr int kLocalSearches = 2;
+constexpr int64_t kMinStepsForThreads = 100'000;
 
 // A step is a look at one node. Large modules get fewer for each.
 int64_t StepsPerNode(const SchedulerOptions& options, int64_t nodes) {
   if (options.effort == 0) return std::min<int64_t>(200, 300'000 / nodes);
   const int64_t usual = std::min<int64_t>(2000, 200'000'000 / nodes);
-  return usual * options.effort / (options.is_first ? 1 : 3);
+  return usual * options.effort / (options.is_retry ? 3 : 1);
 }
 
-class Scheduler {
+// Orders one graph by alternating two kinds of move. A minimum cut at the peak
+// shows how low that step can get, which raises the floor, and what must cross
+// it to get there. Where that is no help, random local moves take over.
+class Search {
  public:
-  Scheduler(const Analysis& analysis, const Target& target,
-            const Buffers& buffers, const Schedule& schedule,
-            const SchedulerOptions& options)
-      : analysis_(analysis),
-        target_(target),
-        buffers_(buffers),
-        given_(schedule),
-        options_(options) {}
+  // `free_bytes` of the load exist anyway, so a lower peak is worth nothing.
+  Search(const MemoryGraph& graph, const SchedulerOptions& options,
+         int64_t free_bytes)
+      : graph_(graph),
+        options_(options),
+        free_bytes_(free_bytes),
+        profile_(StartingOrder(graph, options.starts_nested)),
+        least_loads_(graph.size(), LoadProfile::kNoLimit) {}
 
-  Rescheduled Run() {
-    const Module& module = *analysis_.module;
-    const EffectConstraints effects = FindEffectConstraints(
-        module, analysis_.calls, given_, options_.keeps_launches);
-    const std::vector<Precedence> overwrites =
-        FindOverwriteConstraints(analysis_);
-    constraints_ = {given_.size(), [&](const auto& add) {
-                      for (const auto* edges : {&effects.edges, &overwrites}) {
-                        for (const Precedence& edge : *edges) {
-                          add(module[edge.after].parent, edge);
-                        }
-                      }
-                    }};
-    Rescheduled result{.schedule = given_,
-                       .keeps_effect_order = effects.orders_effects,
-                       .keeps_async_windows = effects.has_async_windows};
-    const Need device = Minimize(MemoryKind::kDevice, result.schedule);
-    result.device_peak = device.peak;
-    result.device_floor = device.floor;
-    return result;
+  // `progress` is told the fraction of the steps used.
+  void Run(int64_t steps, absl::FunctionRef<void(double)> progress) {
+    steps_ = steps;
+    int64_t local_steps = 16 * graph_.size();
+    while (steps_ > 0 && !IsDone()) {
+      if (CutAtPeak()) continue;
+      RaiseFloor(local_steps);
+      if (IsDone()) break;
+      SearchLocally(std::clamp<int64_t>(steps_, 0, local_steps));
+      local_steps += local_steps / 2;
+      progress(1 - static_cast<double>(std::max<int64_t>(steps_, 0)) /
+                       static_cast<double>(steps));
+    }
+    if (options_.starts_nested) PrepareJustInTime(profile_);
+    progress(1);
   }
+
+  const LoadProfile& profile() const { return profile_; }
+  int64_t floor() const { return floor_; }
 
  private:
-  MemoryKind KindOf(const Buffer& buffer) const {
-    return MemoryKindOf(target_.backend, buffer.color);
+  // Packing loses more than the last 0.05%, so that is not searched for.
+  bool IsDone() const {
+    const int64_t slack = (goal_ - free_bytes_) / 2048;
+    return profile_.Peak() <= goal_ + slack / std::max(options_.effort, 1) ||
+           options_.stop.stop_requested();
   }
 
-  Weights Weigh(MemoryKind kind) const {
-    const auto counts = [&](const Buffer& buffer) {
-      return buffer.is_reusable() && KindOf(buffer) == kind;
-    };
-    int64_t ignored_size = 0;
-    for (const Buffer& buffer : buffers_) {
-      if (options_.weighing == Weighing::kLargeOnly && buffer.is_output &&
-          counts(buffer)) {
-        ignored_size = std::max(ignored_size, buffer.size);
+  Cut CutAt(Node pivot, Node later, Order* crossings = nullptr) {
+    return FindCut(profile_, pivot, later, steps_, options_.stop, crossings);
+  }
+
+  // Records a cut that every order must pay for. Returns its load.
+  int64_t Record(const Cut& cut) {
+    floor_ = std::max(floor_, cut.floor);
+    goal_ = std::max(goal_, cut.load);
+    return cut.load;
+  }
+
+  // The highest cut may be at another node than the peak. No node's cut is
+  // above a load that it has had, so nodes are cut in the order of that bound.
+  void RaiseFloor(int64_t steps) {
+    std::vector<std::pair<int64_t, Node>> candidates;
+    for (Node node : least_loads_.ids()) {
+      int64_t& least = least_loads_[node];
+      least = std::min(least, profile_.loads()[profile_.StepOf(node)]);
+      const MemoryGraph::Step& step = graph_.steps[node];
+      if (least > goal_ && (step.produced > 0 || step.transient != 0)) {
+        candidates.emplace_back(least, node);
       }
     }
-    Weights weights(buffers_.size());
-    for (BufferId id : buffers_.ids()) {
-      const Buffer& buffer = buffers_[id];
-      if (!counts(buffer) || buffer.size <= ignored_size) continue;
-      const bool is_cheap =
-          buffer.is_output && options_.weighing == Weighing::kOutputsCheap;
-      weights[id] = is_cheap ? buffer.size / 16 + 1 : buffer.size;
+    steps_ -= graph_.size();
+    const int64_t until = std::max<int64_t>(steps_ - steps, 0);
+    std::priority_queue queue(candidates.begin(), candidates.end());
+    for (; !queue.empty() && steps_ > until; queue.pop()) {
+      const auto [least, node] = queue.top();
+      if (least <= goal_ || IsDone()) return;
+      least_loads_[node] = Record(CutAt(node, {}));
     }
-    return weights;
   }
 
-  // Callees come first, since their peaks are part of their callers' graphs.
-  // Returns the need for temp.
-  Need Minimize(MemoryKind kind, Schedule& schedule) {
-    const ComputationId entry = analysis_.module->entry;
-    const Weights weights = Weigh(kind);
-    int64_t output_bytes = 0;
-    for (BufferId id : buffers_.ids()) {
-      if (buffers_[id].is_output) output_bytes += weights[id];
+  // Returns whether the order improved.
+  bool CutAtPeak() {
+    const int32_t step = profile_.PeakStep();
+    const int64_t peak = profile_.loads()[step];
+    const Node pivot = profile_.order()[step];
+    Order crossings;
+    least_loads_[pivot] = Record(CutAt(pivot, {}, &crossings));
+    if (IsDone() || crossings.empty()) return false;
+    const Order order = Cross(profile_, pivot, crossings);
+    steps_ -= graph_.size();
+    const int64_t softness = (peak - goal_) / 4;
+    if (profile_.Try(0, order, peak) &&
+        Pressure(profile_.tried_loads(), peak, softness) <
+            Pressure(profile_.loads(), peak, softness)) {
+      profile_.Commit(0, order);
+      return true;
     }
-    GraphBuilder builder(analysis_, target_, buffers_, weights);
-    const int64_t all_nodes = analysis_.timeline.end();
-    const int64_t steps_per_node = StepsPerNode(options_, all_nodes);
-    IdVector<ComputationId, Need> needs(given_.size());
-    int64_t nodes_done = 0;
-    for (ComputationId id : needs.ids()) {
-      if (options_.stop.stop_requested()) break;
-      if (analysis_.calls[id].context != Context::kSequential) continue;
-      const MemoryGraph graph =
-          builder.Build(given_[id], constraints_[id], needs);
-      const auto report = [&](double fraction) {
-        if (!options_.progress || kind != MemoryKind::kDevice) return;
-        options_.progress(
-            (static_cast<double>(nodes_done) + fraction * graph.size()) /
-            static_cast<double>(all_nodes));
-      };
-      const SearchResult found =
-          SearchOrder(graph,
-                      {.effort = std::max(options_.effort, 1),
-                       .threads = options_.threads,
-                       .starts_nested = options_.starts_nested,
-                       .free_bytes = id == entry ? output_bytes : 0,
-                       .steps = steps_per_node * graph.size(),
-                       .stop = options_.stop},
-                      report);
-      report(1);
-      nodes_done += graph.size();
-      needs[id] = {found.peak, found.floor};
-      for (size_t i = 0; i < found.order.size(); ++i) {
-        schedule[id][i] = given_[id][found.order[i].value()];
+    CutPair(pivot, crossings);
+    return false;
+  }
+
+  // The pivot's cut may be low only because it runs some other node first,
+  // whose own cut is low only after the pivot: two backward passes, say. One of
+  // the two must go first, so the cheaper way to do that raises the floor.
+  void CutPair(Node pivot, const Order& crossings) {
+    Node other;
+    int64_t most = 0;
+    for (Node node : crossings) {
+      const int64_t bytes = graph_.BytesUsedBy(node);
+      if (bytes > most && profile_.StepOf(node) > profile_.StepOf(pivot)) {
+        most = bytes;
+        other = node;
       }
     }
-    return {std::max<int64_t>(needs[entry].peak - output_bytes, 0),
-            std::max<int64_t>(needs[entry].floor - output_bytes, 0)};
+    if (!other.valid()) return;
+    const Cut first = CutAt(pivot, other);
+    if (first.load <= goal_) return;
+    const Cut second = CutAt(other, pivot);
+    Record({std::min(first.floor, second.floor),
+            std::min(first.load, second.load)});
   }
 
-  const Analysis& analysis_;
-  const Target& target_;
-  const Buffers& buffers_;
-  const Schedule& given_;
+  void SearchLocally(int64_t steps) {
+    std::vector<LoadProfile> profiles(kLocalSearches, profile_);
+    const int threads = steps < kMinStepsForThreads ? 1 : options_.threads;
+    ParallelFor(kLocalSearches, threads, [&](size_t i) {
+      ImproveLocally(profiles[i], goal_, steps / kLocalSearches, seed_ + i,
+                     options_.stop);
+    });
+    seed_ += kLocalSearches;
+    steps_ -= steps;
+    profile_ = *std::ranges::min_element(profiles, {}, &LoadProfile::Peak);
+  }
+
+  const MemoryGraph& graph_;
   const SchedulerOptions& options_;
-  Groups<ComputationId, Precedence> constraints_;
+  const int64_t free_bytes_;
+  LoadProfile profile_;
+  IdVector<Node, int64_t> least_loads_;  // The lowest known for each node.
+  // No lower peak is possible, or of any use, with the callees as they are.
+  int64_t goal_ = free_bytes_;
+  int64_t floor_ = graph_.live_in;  // With the callees in any order.
+  int64_t steps_ = 0;
+  uint64_t seed_ = 1;
 };
 
 }  // namespace
 
-Rescheduled MinimizeMemory(const Analysis& analysis, const Target& target,
-                           const Buffers& buffers, const Schedule& schedule,
+Rescheduled MinimizeMemory(MemoryModel& model,
                            const SchedulerOptions& options) {
-  return Scheduler(analysis, target, buffers, schedule, options).Run();
+  Schedule schedule = model.schedule;
+  IdVector<ComputationId, int64_t> peaks(schedule.size());
+  IdVector<ComputationId, int64_t> floors(schedule.size());
+  int64_t nodes_done = 0;
+  for (MemoryGraph& graph : model.graphs) {
+    if (options.stop.stop_requested()) break;
+    for (const MemoryGraph::Call& call : graph.calls) {
+      graph.steps[call.node].transient = call.Transient(peaks);
+      graph.steps[call.node].least_transient = call.Transient(floors);
+    }
+    const ComputationId id = graph.computation;
+    Search search(graph, options, id == model.entry ? model.output_bytes : 0);
+    const int64_t steps = StepsPerNode(options, model.nodes) * graph.size();
+    search.Run(steps, [&](double fraction) {
+      const double done =
+          static_cast<double>(nodes_done) + fraction * graph.size();
+      if (options.progress) options.progress(done / model.nodes);
+    });
+    nodes_done += graph.size();
+    peaks[id] = search.profile().Peak();
+    floors[id] = search.floor();
+    std::ranges::transform(
+        search.profile().order(), schedule[id].begin(),
+        [&](Node node) { return model.schedule[id][node.value()]; });
+  }
+  return {std::move(schedule),
+          std::max<int64_t>(peaks[model.entry] - model.output_bytes, 0),
+          std::max<int64_t>(floors[model.entry] - model.output_bytes, 0)};
 }
 
 }  // namespace xla_lite
