@@ -15,7 +15,7 @@ cc_library(
 cc_test(
     name = "plan_test",
     size = "medium",
-    srcs = glob(["*.cc"]),
+    srcs = glob(["*.cc"]) + ["tangle.h"],
     deps = [
         ":planned",
         "//xla_lite/io/text",

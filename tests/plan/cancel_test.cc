@@ -1,28 +1,11 @@
-#include <random>
 #include <stop_token>
-#include <string>
 
-#include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
-#include "xla_lite/io/text/parser.h"
+#include "tests/plan/tangle.h"
 #include "xla_lite/plan/plan.h"
 
 namespace xla_lite {
 namespace {
-
-// No order of it comes near the floor, so a search takes all of its steps.
-Module Tangle(int size) {
-  std::mt19937 random(0);
-  std::string text = "v0 = f32[64] parameter(0)\n";
-  for (int i = 1; i < size; ++i) {
-    const auto first = random() % i;
-    const auto second = random() % i;
-    absl::StrAppend(&text, "v", i, " = f32[", 1000 + random() % 100'000,
-                    "] custom-call(v", first, ", v", second,
-                    "), custom_call_target=\"f\"\n");
-  }
-  return ParseHloText(text).value();
-}
 
 TEST(Cancel, EndsASearchThatWouldTakeHours) {
   std::stop_source source;

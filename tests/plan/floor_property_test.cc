@@ -164,7 +164,7 @@ TEST(FloorProperty, NoOrderBeatsTheFloor) {
       options.schedule = schedule;
       const Planned other(MakePlan(program, options));
       if (other->repairs().copies > 0) continue;  // The order is unsafe.
-      ASSERT_LE(plan->floor().any_order, other->floor().this_order);
+      ASSERT_LE(plan->floor().any_order.value(), other->floor().this_order);
       ASSERT_LE(other->floor().this_order, other->bytes().temp);
       best = std::min(best, other->bytes().temp);
       worst = std::max(worst, other->bytes().temp);

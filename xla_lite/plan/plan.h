@@ -142,10 +142,8 @@ class Plan {
 
   // With what the options left open filled in from the program.
   const Target& target() const { return prepared_.target; }
-  Backend backend() const { return prepared_.target.backend; }
-  int64_t alignment(Color color) const {
-    return prepared_.target.alignment(color);
-  }
+  Backend backend() const { return target().backend; }
+  int64_t alignment(Color color) const { return target().alignment(color); }
   // Whether XLA would change the module before it planned it.
   bool is_estimate() const;
   // False for a stored plan without a schedule: its slices are real, but its

@@ -88,7 +88,7 @@ absl::Status Reorder(const PreparedModule& prepared, const Options& options,
     brief = MinimizeMemory(model, {.effort = 0, .stop = options.stop});
   }
   if (is_quick) return Offer(prepared, options, brief->schedule, best);
-  Floor floor{.any_order = 0,
+  Floor floor{.any_order = {},
               .keeps_effect_order = model.orders_effects,
               .keeps_async_windows = model.has_async_windows};
   XLA_LITE_ASSIGN_OR_RETURN(
@@ -114,7 +114,7 @@ absl::StatusOr<Plan> ReorderQuickly(const Plan& plan) {
       BuildMemoryModel(plan.analysis(), plan.target(), buffers, plan.schedule(),
                        Weighting::kAllBytes, /*keeps_launches=*/true);
   const Rescheduled found = MinimizeMemory(model, {.effort = 0, .threads = 1});
-  model = {};  // Lowers our own peak.
+  model = {};  // Frees the graphs before the next analysis.
   XLA_LITE_ASSIGN_OR_RETURN(PlacedOrder order,
                             Place(plan.prepared(), found.schedule, {}));
   XLA_LITE_RETURN_IF_ERROR(VerifyOrder(plan.prepared(), order));

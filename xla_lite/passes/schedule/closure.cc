@@ -20,9 +20,8 @@ int64_t ClosureSolver::Solve(int64_t& steps, const std::stop_token& stop) {
   // Push-relabel in waves: label all vertices, then push from the far end.
   while (steps > 0 && !is_exact_ && !stop.stop_requested()) {
     is_exact_ = !Label();
-    for (auto next = by_distance_.rbegin(); next != by_distance_.rend();
-         ++next) {
-      if (costs_[*next] < 0) Push(*next);
+    for (size_t i = by_distance_.size(); i-- > 0;) {
+      if (costs_[by_distance_[i]] < 0) Push(by_distance_[i]);
     }
     steps -= std::ssize(by_distance_) + std::ssize(costs_) / 8 + 1;
   }

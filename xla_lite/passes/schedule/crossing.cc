@@ -13,13 +13,6 @@ Order Cross(const LoadProfile& profile, Node pivot, const Order& crossings) {
   const auto goes_earlier = [&](Node node) {
     return profile.StepOf(node) > middle;
   };
-  // An item that is still needed beyond the pivot is not freed by moving.
-  IdVector<ItemId, bool> stays(graph.items.size());
-  for (int32_t step = middle; step < graph.size(); ++step) {
-    const Node node = profile.order()[step];
-    if (moves[node]) continue;
-    for (const MemoryGraph::Use& use : graph.uses[node]) stays[use.item] = true;
-  }
   // An item is freed only once all of its users have moved, so the first of
   // them joins the rest to its group.
   IdVector<ItemId, bool> is_gathered(graph.items.size());
@@ -45,7 +38,7 @@ Order Cross(const LoadProfile& profile, Node pivot, const Order& crossings) {
       stop_at(other);
     }
     for (const MemoryGraph::Use& use : graph.uses[node]) {
-      if (!earlier || stays[use.item] || is_gathered[use.item]) continue;
+      if (!earlier || is_gathered[use.item]) continue;
       is_gathered[use.item] = true;
       for (Node other : graph.users[use.item]) stop_at(other);
     }
@@ -61,18 +54,13 @@ Order Cross(const LoadProfile& profile, Node pivot, const Order& crossings) {
     return std::tuple(gaps[group], group, profile.StepOf(node));
   };
   std::ranges::sort(movers, {}, key);
-  Order order;
-  order.reserve(graph.size());
-  auto mover = movers.begin();
-  for (int32_t step = 0; step <= graph.size(); ++step) {
-    for (; mover != movers.end() && gaps[groups.Find(*mover)] == step;
-         ++mover) {
-      order.push_back(*mover);
-    }
-    if (step < graph.size() && !moves[profile.order()[step]]) {
-      order.push_back(profile.order()[step]);
-    }
-  }
+  Order rest = profile.order();
+  std::erase_if(rest, [&](Node node) -> bool { return moves[node]; });
+  Order order(graph.size());
+  std::ranges::merge(
+      movers, rest, order.begin(), {},
+      [&](Node node) { return gaps[groups.Find(node)]; },
+      [&](Node node) { return profile.StepOf(node); });
   return order;
 }
 

@@ -33,8 +33,9 @@ class LocalSearch {
   void Aim() {
     const auto loads = profile_.loads();
     peak_step_ = Below(graph_.size());
-    while (loads[peak_step_] < peak_)
-      peak_step_ = peak_step_ + 1 == graph_.size() ? 0 : peak_step_ + 1;
+    while (loads[peak_step_] < peak_) {
+      if (++peak_step_ == graph_.size()) peak_step_ = 0;
+    }
     live_.clear();
     weights_.clear();
     int64_t total = 0;
@@ -67,7 +68,7 @@ class LocalSearch {
     }
   }
 
-  // Moves any node near the peak, which frees the aimed moves when they stall.
+  // Moves any node near the peak, to get on where the aimed moves stall.
   void Nudge() {
     const auto near = [&](int32_t step) {
       return Below(2) == 0 ? step + Distance() : step - Distance();

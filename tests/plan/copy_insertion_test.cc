@@ -49,7 +49,7 @@ constexpr char kUpdateThenRead[] = R"(main {
   ROOT r = f32[1] custom-call(updated, read)
 })";
 
-TEST(Repair, CopiesOnlyTheLoopStateThatNeedsIt) {
+TEST(CopyInsertion, CopiesOnlyTheLoopStateThatNeedsIt) {
   EXPECT_EQ(CopiesInLoop(kBothChange), 0);
   EXPECT_EQ(CopiesInLoop(kBothChange, "a, a"), 1);
   EXPECT_EQ(CopiesInLoop(kBothChange, "p, b"), 1);
@@ -61,19 +61,19 @@ TEST(Repair, CopiesOnlyTheLoopStateThatNeedsIt) {
   EXPECT_EQ(CopiesInLoop("ROOT next = (f32[8], f32[8]) tuple(y, x)"), 4);
 }
 
-TEST(Repair, CopiesWhatIsReadAfterItsUpdate) {
+TEST(CopyInsertion, CopiesWhatIsReadAfterItsUpdate) {
   const Planned plan(kUpdateThenRead);
   EXPECT_EQ(plan->repairs().copies, 1);
   EXPECT_TRUE(plan->is_estimate());
 }
 
-TEST(Repair, WithoutAScheduleTheReadGoesFirstInstead) {
+TEST(CopyInsertion, WithoutAScheduleTheReadGoesFirstInstead) {
   const Planned plan(MakePlan(*ParseHloText(kUpdateThenRead)));
   EXPECT_LT(plan.SlotOf("read"), plan.SlotOf("updated"));
   EXPECT_FALSE(plan->is_estimate());
 }
 
-TEST(Repair, EveryOutputGetsMemoryOfItsOwn) {
+TEST(CopyInsertion, EveryOutputGetsMemoryOfItsOwn) {
   const Planned plan(R"(main {
     p = f32[8] parameter(0)
     k = f32[] constant(1)
@@ -85,7 +85,7 @@ TEST(Repair, EveryOutputGetsMemoryOfItsOwn) {
   EXPECT_EQ(plan->bytes().aliased, 0);
 }
 
-TEST(Repair, FlattensCallsAndAnswersByTheOriginalIds) {
+TEST(CopyInsertion, FlattensCallsAndAnswersByTheOriginalIds) {
   const absl::StatusOr<Plan> plan = TryPlan(R"(
     f { q = f32[8] parameter(0) ROOT n = f32[8] custom-call(q) }
     main {
@@ -100,7 +100,7 @@ TEST(Repair, FlattensCallsAndAnswersByTheOriginalIds) {
   EXPECT_FALSE(*plan->SharesMemory(InstructionId(3), {}, InstructionId(4), {}));
 }
 
-TEST(Repair, RefusesCallsThatMultiplyPastTheLimit) {
+TEST(CopyInsertion, RefusesCallsThatMultiplyPastTheLimit) {
   std::string text = "f0 { ROOT p = f32[] parameter(0) }";
   for (int i = 1; i < 80; ++i) {
     absl::StrAppend(&text, " f", i, " { p = f32[] parameter(0)",
@@ -110,7 +110,7 @@ TEST(Repair, RefusesCallsThatMultiplyPastTheLimit) {
   EXPECT_THAT(TryPlan(text).status().ToString(), HasSubstr("flattening calls"));
 }
 
-TEST(Repair, ExtraDonationsDelayTheUpdate) {
+TEST(CopyInsertion, ExtraDonationsDelayTheUpdate) {
   Options options;
   options.donations = {{{0}, 0, {}}};
   const Planned plan(R"(main {
