@@ -47,9 +47,10 @@ struct Block {
   // Its pieces in Instance::pieces. A solid block, one without gaps, has none.
   int32_t first_piece = 0;
   int32_t piece_count = 0;
-  int32_t duration = 0;  // Its length before any sections were merged.
   int32_t item = 0;
-  bool heap_only = false;
+  // Its length before any sections were merged.
+  int32_t duration : 31 = 0;
+  bool heap_only : 1 = false;  // The bit fields keep a block at 64 bytes.
   int64_t size = 0;
   int64_t extent = 0;  // The size, rounded up to the instance's granularity.
   int64_t alignment = 1;

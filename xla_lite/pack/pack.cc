@@ -31,7 +31,7 @@ Limits LimitsFor(const Options& options, int64_t blocks) {
     return {.steps = 3'000'000'000 + 5'000 * blocks};
   }
   if (options.effort == Effort::kDefault) {
-    return {.steps = 300'000'000 + 2'000 * blocks,
+    return {.steps = 300'000'000 + 1'000 * blocks,
             .reuse_attempts = 128,
             .narrow = {1e-4, 30'000'000}};
   }

@@ -25,8 +25,8 @@ class UnplacedBlocks {
   bool empty() const { return nodes_[1].winner == 0; }
   int64_t TakeSteps() { return std::exchange(steps_, 0); }
 
-  // Removes and returns the best block within `valley`, or returns -1.
-  int32_t Take(const Segment& valley) {
+  // The block of highest priority within `valley`, or -1.
+  int32_t Best(const Segment& valley) {
     Node best;
     int32_t from = leaves_ + first_[valley.begin];
     int32_t to = leaves_ + first_[valley.end];
@@ -35,9 +35,21 @@ class UnplacedBlocks {
       if (to & 1) Find(--to, valley.end, best);
       steps_ += kStepsPerNode;
     }
-    if (best.winner == 0) return -1;
-    Remove(best.winner);
-    return best.winner - leaves_;
+    return best.winner == 0 ? -1 : best.winner - leaves_;
+  }
+
+  void Remove(int32_t block) {
+    const int32_t leaf = leaves_ + block;
+    nodes_[leaf] = {};
+    for (int32_t index = leaf / 2; index > 0; index /= 2) {
+      const Node node = Join(index);
+      steps_ += kStepsPerNode;
+      if (node.winner == nodes_[index].winner &&
+          node.min_end == nodes_[index].min_end) {
+        return;
+      }
+      nodes_[index] = node;
+    }
   }
 
  private:
@@ -71,19 +83,6 @@ class UnplacedBlocks {
     Find(child ^ 1, end, best);
   }
 
-  void Remove(int32_t leaf) {
-    nodes_[leaf] = {};
-    for (int32_t index = leaf / 2; index > 0; index /= 2) {
-      const Node node = Join(index);
-      steps_ += kStepsPerNode;
-      if (node.winner == nodes_[index].winner &&
-          node.min_end == nodes_[index].min_end) {
-        return;
-      }
-      nodes_[index] = node;
-    }
-  }
-
   std::vector<int32_t> first_;
   int32_t leaves_;
   std::vector<Node> nodes_;
@@ -103,13 +102,14 @@ bool PackOnSkyline(const Instance& instance,
   bool low_enough = true;
   while (low_enough && !unplaced.empty()) {
     const Segment& valley = skyline.FindValley();
-    const int32_t index = unplaced.Take(valley);
+    const int32_t index = unplaced.Best(valley);
     if (index < 0) {
       skyline.GiveUpValley();
       continue;
     }
     const Block& block = instance.blocks[index];
     int64_t offset = RoundUp(valley.level, block.alignment);
+    unplaced.Remove(index);
     if (offset < given.top()) {
       offset = budget.exhausted() ? RoundUp(given.top(), block.alignment)
                                   : given.FirstFit(block, offset, budget);
