@@ -69,22 +69,9 @@ absl::StatusOr<Schedule> FirstOrder(const Options& options,
   return DelayOverwrites(*prepared.module, schedule, prepared.target.backend);
 }
 
-absl::StatusOr<PlacedOrder> PlaceAndVerify(const PreparedModule& prepared,
-                                           const Schedule& schedule,
-                                           const Options& options) {
-  XLA_LITE_ASSIGN_OR_RETURN(PlacedOrder order,
-                            Place(prepared, schedule, options));
-  XLA_LITE_RETURN_IF_ERROR(VerifyOrder(prepared, order));
-  return order;
-}
-
-// A module that XLA has finished needs no copies, so they are sought only once
-// a plan has failed.
-absl::StatusOr<PlacedOrder> PlaceWithCopies(const Schedule& schedule,
-                                            const Options& options,
-                                            PreparedModule& prepared) {
-  auto order = PlaceAndVerify(prepared, schedule, options);
-  if (!absl::IsFailedPrecondition(order.status())) return order;
+// Adds the copies that make `schedule` safe, and returns the order with them.
+absl::StatusOr<Schedule> AddCopies(const Schedule& schedule,
+                                   PreparedModule& prepared) {
   const Module& module = *prepared.module;
   const Target& target = prepared.target;
   XLA_LITE_ASSIGN_OR_RETURN(
@@ -93,8 +80,7 @@ absl::StatusOr<PlacedOrder> PlaceWithCopies(const Schedule& schedule,
   Rewriter rewriter(module, schedule);
   prepared.repairs.copies += InsertCopies(module, copies, rewriter);
   XLA_LITE_ASSIGN_OR_RETURN(Rewritten copied, std::move(rewriter).Finish());
-  return PlaceAndVerify(prepared, Replace(std::move(copied), prepared),
-                        options);
+  return Replace(std::move(copied), prepared);
 }
 
 }  // namespace
@@ -103,19 +89,27 @@ absl::StatusOr<Plan> MakePlan(const Program& program, const Options& options) {
   if (!program.module) return Invalid("the program has no module");
   const Stopwatch stopwatch;
   PreparedModule prepared = Prepare(program, options);
-  XLA_LITE_ASSIGN_OR_RETURN(const Schedule schedule,
-                            FirstOrder(options, prepared));
+  XLA_LITE_ASSIGN_OR_RETURN(Schedule schedule, FirstOrder(options, prepared));
   // Before partitioning only the shards need to fit.
   if (!program.module->has_shardings) {
     XLA_LITE_RETURN_IF_ERROR(CheckDonationSizes(*prepared.module));
   }
-  auto order = PlaceWithCopies(schedule, options, prepared);
-  XLA_LITE_RETURN_IF_ERROR(UnsafeAsInternal(order.status()));
+  auto order = Place(prepared, schedule, options);
+  const auto check = [&] {
+    return order.ok() ? VerifyOrder(prepared, *order) : order.status();
+  };
+  // A module that XLA has finished needs no copies, so they are sought only
+  // once a plan has failed.
+  if (absl::IsFailedPrecondition(check())) {
+    XLA_LITE_ASSIGN_OR_RETURN(schedule, AddCopies(schedule, prepared));
+    order = Place(prepared, schedule, options);
+  }
+  XLA_LITE_RETURN_IF_ERROR(UnsafeAsInternal(check()));
   if (!prepared.has_order || options.scheduling != Scheduling::kKeep) {
     XLA_LITE_RETURN_IF_ERROR(
         UnsafeAsInternal(Reorder(prepared, options, *order)));
     XLA_LITE_RETURN_IF_ERROR(CheckNotCancelled(options.stop));
-    XLA_LITE_RETURN_IF_ERROR(UnsafeAsInternal(VerifyOrder(prepared, *order)));
+    XLA_LITE_RETURN_IF_ERROR(UnsafeAsInternal(check()));
   }
   Timings& timings = order->timings;
   timings.schedule = stopwatch.seconds() - timings.assign - timings.verify;

@@ -46,32 +46,36 @@ absl::Status Offer(const PreparedModule& prepared, const Options& options,
 }
 
 // Offers the order of each round, and returns the floor over all orders.
-// `model` is that of the first round.
+// `model` is that of the first round. A `brief` search that had steps to spare
+// found what that round would, so it is used up in the round's place.
 absl::StatusOr<int64_t> SearchInRounds(const PreparedModule& prepared,
                                        const Options& options,
-                                       MemoryModel model, PlacedOrder& best) {
+                                       MemoryModel model,
+                                       std::optional<Rescheduled>& brief,
+                                       PlacedOrder& best) {
   int64_t floor = 0;
   int64_t first_peak = 0;
   for (int round = 0; round < std::ssize(kRounds); ++round) {
-    const Weighting weighting = kRounds[round];
     // Other weights help only if the packed plan is well above the first peak.
     if (round > 1 && IsNear(best, first_peak, options)) break;
-    if (round > 0) model = ModelOf(prepared, best, weighting);
+    if (round > 0) model = ModelOf(prepared, best, kRounds[round]);
     const auto progress = [&](double done) {
-      if (options.progress)
-        options.progress((round + done) / std::size(kRounds));
+      if (!options.progress) return;
+      options.progress((round + done) / std::size(kRounds));
     };
-    const Rescheduled found =
-        MinimizeMemory(model, {.effort = Effort(options),
-                               .threads = options.threads,
-                               .starts_nested = round == 1,
-                               .is_retry = round > 0,
-                               .progress = progress,
-                               .stop = options.stop});
+    const SchedulerOptions search{.effort = Effort(options),
+                                  .threads = options.threads,
+                                  .starts_nested = round == 1,
+                                  .is_retry = round > 0,
+                                  .progress = progress,
+                                  .stop = options.stop};
+    const Rescheduled found = brief && !brief->ran_out && search.effort == 1
+                                  ? *std::exchange(brief, std::nullopt)
+                                  : MinimizeMemory(model, search);
     XLA_LITE_RETURN_IF_ERROR(Offer(prepared, options, found.schedule, best));
     if (round == 0) first_peak = found.peak;
-    if (weighting != Weighting::kSmallOutputs)
-      floor = std::max(floor, found.floor);
+    const bool is_bound = kRounds[round] != Weighting::kSmallOutputs;
+    if (is_bound) floor = std::max(floor, found.floor);
     if (IsNear(best, floor, options)) break;
   }
   return floor;
@@ -93,7 +97,7 @@ absl::Status Reorder(const PreparedModule& prepared, const Options& options,
               .keeps_async_windows = model.has_async_windows};
   XLA_LITE_ASSIGN_OR_RETURN(
       floor.any_order,
-      SearchInRounds(prepared, options, std::move(model), best));
+      SearchInRounds(prepared, options, std::move(model), brief, best));
   // The default report promises the brief search's plan, so never be worse.
   if (brief && brief->peak < best.temp.device) {
     XLA_LITE_RETURN_IF_ERROR(Offer(prepared, options, brief->schedule, best));

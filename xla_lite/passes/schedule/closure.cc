@@ -3,11 +3,6 @@
 #include <algorithm>
 
 namespace xla_lite {
-namespace {
-
-constexpr int32_t kUnreached = -1;
-
-}  // namespace
 
 int64_t ClosureSolver::Solve(int64_t& steps, const std::stop_token& stop) {
   arcs_ = {costs_.size(), [&](const auto& add) {

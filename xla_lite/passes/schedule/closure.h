@@ -32,6 +32,7 @@ class ClosureSolver {
   void Choose(IdVector<Vertex, bool>& chosen);
 
  private:
+  static constexpr int32_t kUnreached = -1;
   struct Requirement {
     Vertex from;
     Vertex to;

@@ -65,7 +65,7 @@ void LoadProfile::Commit(int32_t first, absl::Span<const Node> window) {
 }
 
 int32_t LoadProfile::PeakStep() const {
-  return static_cast<int32_t>(std::max_element(loads_.begin(), loads_.end()) -
+  return static_cast<int32_t>(std::ranges::max_element(loads_) -
                               loads_.begin());
 }
 

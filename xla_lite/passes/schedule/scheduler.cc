@@ -36,8 +36,9 @@ class Search {
         profile_(StartingOrder(graph, options.starts_nested)),
         least_loads_(graph.size(), LoadProfile::kNoLimit) {}
 
-  // `progress` is told the fraction of the steps used.
-  void Run(int64_t steps, absl::FunctionRef<void(double)> progress) {
+  // `progress` is told the fraction of steps used. Returns whether they ran
+  // out.
+  bool Run(int64_t steps, absl::FunctionRef<void(double)> progress) {
     steps_ = steps;
     int64_t local_steps = 16 * graph_.size();
     while (steps_ > 0 && !IsDone()) {
@@ -51,6 +52,7 @@ class Search {
     }
     if (options_.starts_nested) PrepareJustInTime(profile_);
     progress(1);
+    return steps_ <= 0;
   }
 
   const LoadProfile& profile() const { return profile_; }
@@ -78,18 +80,17 @@ class Search {
   // The highest cut may be at another node than the peak. No node's cut is
   // above a load that it has had, so nodes are cut in the order of that bound.
   void RaiseFloor(int64_t steps) {
-    std::vector<std::pair<int64_t, Node>> candidates;
+    std::priority_queue<std::pair<int64_t, Node>> queue;
     for (Node node : least_loads_.ids()) {
       int64_t& least = least_loads_[node];
       least = std::min(least, profile_.loads()[profile_.StepOf(node)]);
       const MemoryGraph::Step& step = graph_.steps[node];
       if (least > goal_ && (step.produced > 0 || step.transient != 0)) {
-        candidates.emplace_back(least, node);
+        queue.emplace(least, node);
       }
     }
     steps_ -= graph_.size();
     const int64_t until = std::max<int64_t>(steps_ - steps, 0);
-    std::priority_queue queue(candidates.begin(), candidates.end());
     for (; !queue.empty() && steps_ > until; queue.pop()) {
       const auto [least, node] = queue.top();
       if (least <= goal_ || IsDone()) return;
@@ -171,6 +172,7 @@ Rescheduled MinimizeMemory(MemoryModel& model,
   IdVector<ComputationId, int64_t> peaks(schedule.size());
   IdVector<ComputationId, int64_t> floors(schedule.size());
   int64_t nodes_done = 0;
+  bool ran_out = false;
   for (MemoryGraph& graph : model.graphs) {
     if (options.stop.stop_requested()) break;
     for (const MemoryGraph::Call& call : graph.calls) {
@@ -180,7 +182,7 @@ Rescheduled MinimizeMemory(MemoryModel& model,
     const ComputationId id = graph.computation;
     Search search(graph, options, id == model.entry ? model.output_bytes : 0);
     const int64_t steps = StepsPerNode(options, model.nodes) * graph.size();
-    search.Run(steps, [&](double fraction) {
+    ran_out |= search.Run(steps, [&](double fraction) {
       const double done =
           static_cast<double>(nodes_done) + fraction * graph.size();
       if (options.progress) options.progress(done / model.nodes);
@@ -194,7 +196,8 @@ Rescheduled MinimizeMemory(MemoryModel& model,
   }
   return {std::move(schedule),
           std::max<int64_t>(peaks[model.entry] - model.output_bytes, 0),
-          std::max<int64_t>(floors[model.entry] - model.output_bytes, 0)};
+          std::max<int64_t>(floors[model.entry] - model.output_bytes, 0),
+          ran_out};
 }
 
 }  // namespace xla_lite

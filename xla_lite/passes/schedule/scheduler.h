@@ -32,8 +32,9 @@ struct SchedulerOptions {
 
 struct Rescheduled {
   Schedule schedule;
-  int64_t peak = 0;   // Its temp bytes, if it packed perfectly.
-  int64_t floor = 0;  // Temp bytes that no order of the model can go below.
+  int64_t peak = 0;      // Its temp bytes, if it packed perfectly.
+  int64_t floor = 0;     // Temp bytes that no order of the model can go below.
+  bool ran_out = false;  // Whether more steps could have changed the result.
 };
 
 // An order of every sequential computation that needs little device memory.
