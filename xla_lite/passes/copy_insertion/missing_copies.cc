@@ -199,8 +199,8 @@ class CopyFinder {
       const bool all_continue = std::all_of(
           conditional.callees.begin(), conditional.callees.end(),
           [&](ComputationId branch) { return chain_of(branch) == chain; });
-      // Branches may turn out to return one value only once an enclosing loop
-      // is traced. Nothing has checked that its address is theirs to take.
+      // Inside a loop, a result can be a phi although all branches return one
+      // value. No update has shown that value safe to overwrite, so copy it.
       const ValueId first =
           flow_.ValueAt({module_[conditional.callees[0]].root, node});
       const bool all_pass_on = std::all_of(
@@ -222,8 +222,8 @@ class CopyFinder {
     }
   }
 
-  // Each selected node of a root has an address to itself, which
-  // `previous[node]` holds when the computation begins, if that is valid.
+  // Copies each selected node of a root that cannot be written at its own
+  // address. If valid, `previous[node]` is there when the computation begins.
   template <typename Predicate>
   void SettleRoot(ComputationId computation, absl::Span<const ValueId> previous,
                   const Predicate& is_selected) {
