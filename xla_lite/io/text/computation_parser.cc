@@ -9,6 +9,7 @@
 #include "xla_lite/io/text/async_sugar.h"
 #include "xla_lite/io/text/attribute_decoder.h"
 #include "xla_lite/io/text/attributes.h"
+#include "xla_lite/io/text/name_table.h"
 #include "xla_lite/io/text/shape_parser.h"
 #include "xla_lite/ir/limits.h"
 
@@ -59,10 +60,11 @@ class ComputationParser {
     const char* mark = in_.Mark();
     const bool is_root = in_.AcceptWord("ROOT");
     const absl::string_view name = in_.Name("an instruction or '}'");
+    names_.Prefetch(name);
     in_.Expect('=');
     const ShapeId shape = AtShape(in_) ? ParseShape(in_) : ShapeId();
     const InstructionId id = ParseOperation(mark, name, shape, false);
-    if (!names_.emplace(name, id).second) {
+    if (in_.ok() && !names_.Add(id)) {
       in_.Fail(mark, "the name ", name, " is already taken");
     }
     if (!is_root) return;
@@ -200,10 +202,8 @@ class ComputationParser {
       in_.Rewind(name_mark);
       return ParseOperation(mark, FreshName(name), shape, true);
     }
-    const auto found = names_.find(name);
-    InstructionId id = found != names_.end()
-                           ? found->second
-                           : ImplyParameter(name_mark, name, shape);
+    InstructionId id = names_.Find(name);
+    if (!id.valid()) id = ImplyParameter(name_mark, name, shape);
     while (in_.Accept('#')) id = ElementOf(name_mark, id, in_.SmallInteger());
     return id;
   }
@@ -217,11 +217,13 @@ class ComputationParser {
                    : "");
       return {};
     }
-    return names_[name] =
-               Adopt(in_.Add(mark, {.name = name,
-                                    .shape = shape,
-                                    .number = (*next_implied_parameter_)++,
-                                    .opcode = Opcode::kParameter}));
+    const InstructionId id =
+        Adopt(in_.Add(mark, {.name = name,
+                             .shape = shape,
+                             .number = (*next_implied_parameter_)++,
+                             .opcode = Opcode::kParameter}));
+    if (in_.ok()) names_.Add(id);
+    return id;
   }
 
   // The get-tuple-element that "tuple#index" stands for, made at first use.
@@ -256,7 +258,7 @@ class ComputationParser {
   Source& in_;
   absl::InlinedVector<InstructionId, 32> members_;
   InstructionId root_;
-  absl::flat_hash_map<absl::string_view, InstructionId> names_;
+  NameTable names_{in_.module};
   absl::flat_hash_map<std::pair<InstructionId, int32_t>, InstructionId>
       elements_;
   std::optional<int32_t> next_implied_parameter_;  // Only in a fragment.
