@@ -29,7 +29,7 @@ class Predictor {
         buffer.output = outputs_.Add({buffer.size, buffer.color, {}});
         Occupy(id);
         if (IsEverIdle(outputs_[buffer.output]))
-          idle_outputs_.push_back(buffer.output);
+          idle_outputs_.push_back({buffer.output});
       } else {
         FindOutput(id);
       }
@@ -49,6 +49,13 @@ class Predictor {
     int64_t size = 0;
     Color color;
     std::multimap<std::pair<Slot, Slot>, ValueId> values;
+  };
+
+  // Buffers that come one after another tend to be live at similar times, so
+  // the value that kept the last one out of an output is checked first.
+  struct IdleOutput {
+    OutputId id;
+    LiveRange obstacle = {};
   };
 
   struct Buffer {
@@ -111,10 +118,14 @@ class Predictor {
       if (!analysis_[value].IsTopLevel()) continue;
       for (InstructionId operand : analysis_.DefinerOf(value).operands) {
         const OutputId output = buffers_[analysis_.BufferAt({operand})].output;
-        if (output.valid() && TryOutput(id, output)) return;
+        if (IdleOutput idle{output}; output.valid() && TryOutput(id, idle))
+          return;
       }
     }
+    const LiveRange range = analysis_.live_ranges[aliasing_.values_of[id][0]];
     for (size_t i = idle_outputs_.size(); i-- > 0;) {
+      const LiveRange& obstacle = idle_outputs_[i].obstacle;
+      if (range.start < obstacle.end && obstacle.start < range.end) continue;
       if (TryOutput(id, idle_outputs_[i])) return;
     }
   }
@@ -129,8 +140,8 @@ class Predictor {
     return busy_until < analysis_.timeline.end();
   }
 
-  bool TryOutput(BufferId id, OutputId output_id) {
-    const Output& output = outputs_[output_id];
+  bool TryOutput(BufferId id, IdleOutput& idle) {
+    const Output& output = outputs_[idle.id];
     if (output.color != buffers_[id].color || output.size < buffers_[id].size) {
       return false;
     }
@@ -141,11 +152,12 @@ class Predictor {
            ++entry) {
         if (!MayOverwrite(value, entry->second) &&
             !MayOverwrite(entry->second, value)) {
+          idle.obstacle = analysis_.live_ranges[entry->second];
           return false;
         }
       }
     }
-    buffers_[id].output = output_id;
+    buffers_[id].output = idle.id;
     Occupy(id);
     return true;
   }
@@ -242,7 +254,7 @@ class Predictor {
   const Aliasing& aliasing_;
   IdVector<BufferId, Buffer> buffers_;
   IdVector<OutputId, Output> outputs_;
-  std::vector<OutputId> idle_outputs_;
+  std::vector<IdleOutput> idle_outputs_;
   Groups<BufferId, InPlaceReuse> overwrites_;  // By the result's buffer.
   int64_t table_bytes_ = 0;  // XLA reuses no tuple table's memory.
 };
