@@ -1,5 +1,6 @@
 #include "xla_lite/assign/buffer_assigner.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "xla_lite/assign/floor.h"
@@ -53,6 +54,8 @@ BufferAssigner::BufferAssigner(const Analysis& analysis, const Target& target,
   representatives_ = Coalesce(reuses, buffers, lifetimes);
   for (auto& [color, heap] : heaps_) {
     const int64_t alignment = target.alignment(color);
+    heap.problem.items.reserve(
+        std::ranges::count(buffers, color, &Buffer::color));
     for (BufferId id : buffers.ids()) {
       const Buffer& buffer = buffers[id];
       if (buffer.color != color || representatives_[id] != id) continue;

@@ -4,7 +4,6 @@
 #include <tuple>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "xla_lite/assign/overwrite_rules.h"
 
@@ -132,14 +131,11 @@ class Coalescer {
  public:
   Coalescer(absl::Span<const InPlaceReuse> reuses, const Buffers& buffers,
             Lifetimes& lifetimes)
-      : buffers_(buffers),
+      : reuses_(reuses),
+        buffers_(buffers),
         lifetimes_(lifetimes),
         representatives_(buffers.size()) {
     for (BufferId id : representatives_.ids()) representatives_[id] = id;
-    for (const InPlaceReuse& reuse : reuses) {
-      auto& offers = offers_to_[{reuse.to, reuse.slot}];
-      offers = {offers.empty() ? &reuse : offers.data(), offers.size() + 1};
-    }
   }
 
   void TryTake(const InPlaceReuse& reuse) {
@@ -152,21 +148,18 @@ class Coalescer {
     // The lifetimes may touch more than once, as when a value overwrites loop
     // state and is overwritten by the next state.
     meetings_.clear();
-    auto both = Splice(lifetimes_[from], lifetimes_[to],
-                       [&](Slot slot, bool from_goes_first) {
-                         meetings_.push_back(slot);
-                         return from_goes_first ? CanOverwrite(from, to, slot)
-                                                : CanOverwrite(to, from, slot);
-                       });
+    auto both = Splice(
+        lifetimes_[from], lifetimes_[to], [&](Slot slot, bool from_goes_first) {
+          meetings_.push_back(slot);
+          return from_goes_first ? CanOverwrite(from, to, slot, reuse)
+                                 : CanOverwrite(to, from, slot, reuse);
+        });
     if (!both) return;
     const auto [kept, merged] =
         buffers_[to].is_output ? std::pair(to, from) : std::pair(from, to);
-    for (const auto& [lower, upper] : lifetimes_[merged]) {
-      if (auto offers = offers_to_.extract({merged, lower})) {
-        offers_to_[{kept, lower}] = offers.mapped();
-      }
-      if (is_overwritten_.erase({merged, upper - 1}) > 0) {
-        is_overwritten_.insert({kept, upper - 1});
+    for (const pack::Interval& interval : lifetimes_[merged]) {
+      if (is_overwritten_.erase({merged, interval.upper - 1}) > 0) {
+        is_overwritten_.insert({kept, interval.upper - 1});
       }
     }
     lifetimes_[kept] = *std::move(both);
@@ -185,14 +178,18 @@ class Coalescer {
   }
 
  private:
-  bool CanOverwrite(BufferId from, BufferId to, Slot slot) {
-    const auto offers = offers_to_.find({to, slot});
-    return offers != offers_to_.end() &&
-           !is_overwritten_.contains({from, slot}) &&
-           std::any_of(offers->second.begin(), offers->second.end(),
-                       [&](const InPlaceReuse& offer) {
-                         return offer.is_safe && Find(offer.from) == from;
-                       });
+  // `likely` is checked before the other reuses of the slot are looked up.
+  bool CanOverwrite(BufferId from, BufferId to, Slot slot,
+                    const InPlaceReuse& likely) {
+    const auto allows = [&](const InPlaceReuse& reuse) {
+      return reuse.slot == slot && reuse.is_safe && Find(reuse.from) == from &&
+             Find(reuse.to) == to;
+    };
+    return !is_overwritten_.contains({from, slot}) &&
+           (allows(likely) ||
+            std::ranges::any_of(std::ranges::equal_range(reuses_, slot, {},
+                                                         &InPlaceReuse::slot),
+                                allows));
   }
 
   BufferId Find(BufferId id) {
@@ -201,14 +198,11 @@ class Coalescer {
     return id;
   }
 
+  const absl::Span<const InPlaceReuse> reuses_;  // By slot.
   const Buffers& buffers_;
   Lifetimes& lifetimes_;
   IdVector<BufferId, BufferId> representatives_;
   std::vector<Slot> meetings_;
-  // By the representative whose interval begins at a slot, and that slot.
-  absl::flat_hash_map<std::pair<BufferId, int64_t>,
-                      absl::Span<const InPlaceReuse>>
-      offers_to_;
   // Representatives that a result which nothing reads has overwritten at a
   // slot. Their interval still ends there, but no second result may take it.
   absl::flat_hash_set<std::pair<BufferId, int64_t>> is_overwritten_;

@@ -22,7 +22,8 @@ CallGraph BuildCallGraph(const Module& module) {
   for (int32_t i = module.entry.value(); i >= 0; --i) {
     const ComputationId computation(i);
     const Context context = roles[computation].context;
-    if (context == Context::kUnreachable) continue;
+    if (context == Context::kUnreachable || !module[computation].has_calls)
+      continue;
     for (InstructionId id : module[computation].instructions) {
       for (ComputationId callee : CalleesRunBy(module, id)) {
         const Context reached = CalleeContext(module[id].opcode, context);

@@ -124,9 +124,12 @@ absl::StatusOr<ComputationId> Module::AddComputation(
     int64_t file_id) {
   const ComputationId id(std::ssize(computations_));
   int32_t parameter_count = 0;
+  bool has_calls = false;
   for (InstructionId member : instructions) {
     instructions_[member].parent = id;
     parameter_count += instructions_[member].opcode == Opcode::kParameter;
+    has_calls |= !instructions_[member].callees.empty() ||
+                 IsAsyncStep(instructions_[member].opcode);
   }
   if (!root.valid() || instructions_[root].parent != id) {
     return Invalid("computation ", computation_name, " has no root");
@@ -145,8 +148,8 @@ absl::StatusOr<ComputationId> Module::AddComputation(
     }
     parameters[parameter.number] = member;
   }
-  return computations_.Add(
-      {computation_name, Copy(instructions), parameters, root, file_id});
+  return computations_.Add({computation_name, Copy(instructions), parameters,
+                            root, file_id, has_calls});
 }
 
 Position Module::BehindTuples(Position at) const {

@@ -26,6 +26,8 @@ struct Computation {
   absl::Span<const InstructionId> parameters;    // By number.
   InstructionId root;
   int64_t file_id = -1;  // The id in the proto that it was read from.
+  // False only if no instruction has callees or is a step of an async call.
+  bool has_calls = true;
 };
 
 struct StackFrame {

@@ -111,17 +111,18 @@ absl::Status Reorder(const PreparedModule& prepared, const Options& options,
   return PackOrder(prepared.target, options, pack::Effort::kDefault, best);
 }
 
-absl::StatusOr<Plan> ReorderQuickly(const Plan& plan) {
-  XLA_LITE_ASSIGN_OR_RETURN(const Buffers buffers,
+absl::StatusOr<Plan> ReorderQuickly(const Plan& plan, bool verifies) {
+  XLA_LITE_ASSIGN_OR_RETURN(Buffers buffers,
                             DescribeBuffers(plan.analysis(), plan.target()));
   MemoryModel model =
       BuildMemoryModel(plan.analysis(), plan.target(), buffers, plan.schedule(),
                        Weighting::kAllBytes, /*keeps_launches=*/true);
+  buffers = Buffers();
   const Rescheduled found = MinimizeMemory(model, {.effort = 0, .threads = 1});
   model = {};  // Frees the graphs before the next analysis.
   XLA_LITE_ASSIGN_OR_RETURN(PlacedOrder order,
                             Place(plan.prepared(), found.schedule, {}));
-  XLA_LITE_RETURN_IF_ERROR(VerifyOrder(plan.prepared(), order));
+  if (verifies) XLA_LITE_RETURN_IF_ERROR(VerifyOrder(plan.prepared(), order));
   return Plan(plan.prepared(), std::move(order));
 }
 

@@ -105,7 +105,7 @@ OrderTrial TryOrders(const Program& program, const Plans& plans,
   if (ours.floor().any_order) {
     AskPass(program, plans, ours, options, trial);
   } else if (trial.best_temp >= LargeSize(ours)) {
-    const absl::StatusOr<Plan> quick = ReorderQuickly(ours);
+    const absl::StatusOr<Plan> quick = ReorderQuickly(ours, /*verifies=*/false);
     if (!quick.ok()) return trial;
     trial.best_temp = std::min(trial.best_temp, DeviceTemp(*quick));
     AskPass(program, plans, *quick, options, trial);
