@@ -1,6 +1,5 @@
 #include "xla_lite/assign/buffer_assigner.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "xla_lite/assign/floor.h"
@@ -54,17 +53,11 @@ BufferAssigner::BufferAssigner(const Analysis& analysis, const Target& target,
   representatives_ = Coalesce(reuses, buffers, lifetimes);
   for (auto& [color, heap] : heaps_) {
     const int64_t alignment = target.alignment(color);
-    heap.problem.items.reserve(
-        std::ranges::count(buffers, color, &Buffer::color));
     for (BufferId id : buffers.ids()) {
       const Buffer& buffer = buffers[id];
       if (buffer.color != color || representatives_[id] != id) continue;
       if (buffer.is_temp()) {
         heap.items.push_back(id);
-        pack::Item& item = heap.problem.items.emplace_back();
-        item.lifetime = std::move(lifetimes[id]);
-        item.size = buffer.size;
-        item.alignment = alignment;
       } else if (buffer.is_output && buffer.size > 0 &&
                  !analysis[analysis.aliasing.values_of[id][0]].IsTuple()) {
         pack::Lifetime idle = Complement(lifetimes[id], end);
@@ -72,6 +65,11 @@ BufferAssigner::BufferAssigner(const Analysis& analysis, const Target& target,
         heap.idle_outputs.push_back(id);
         heap.problem.spares.push_back({std::move(idle), buffer.size});
       }
+    }
+    heap.problem.items.reserve(heap.items.size());
+    for (BufferId id : heap.items) {
+      heap.problem.items.push_back(
+          {std::move(lifetimes[id]), buffers[id].size, alignment});
     }
   }
 }

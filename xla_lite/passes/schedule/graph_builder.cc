@@ -49,6 +49,9 @@ class GraphBuilder {
                     absl::Span<const std::pair<Node, Node>> edges) {
     graph_.computation = module_[sequence[0]].parent;
     graph_.steps.resize(sequence.size());
+    graph_.items.reserve(sequence.size());
+    states_.reserve(sequence.size());
+    uses_.reserve(edges.size());
     graph_.predecessors = {sequence.size(), [&](const auto& add) {
                              for (auto [from, to] : edges) add(to, from);
                            }};
@@ -79,6 +82,12 @@ class GraphBuilder {
     int32_t last_use = 0;  // Into uses_.
     bool is_live_out = false;
     bool overwrites = false;  // Whether it may be written over an operand.
+  };
+
+  struct Read {
+    Node node;
+    ItemId item;
+    bool may_overwrite = false;
   };
 
   void AddNode(Node node, InstructionId id) {
@@ -135,7 +144,7 @@ class GraphBuilder {
             !IsPossible(rules_.Judge({id, result}, operand))) {
           continue;
         }
-        uses_[states_[from].last_use].second.may_overwrite = true;
+        uses_[states_[from].last_use].may_overwrite = true;
         if (!std::exchange(states_[to].overwrites, true)) {
           graph_.steps[node].overwritable += graph_.items[to].size;
         }
@@ -147,7 +156,7 @@ class GraphBuilder {
   bool AddUse(Node node, ItemId item) {
     if (std::exchange(states_[item].last_user, node) == node) return false;
     states_[item].last_use = static_cast<int32_t>(uses_.size());
-    uses_.push_back({node, {graph_.items[item].size, item}});
+    uses_.push_back({node, item});
     return true;
   }
 
@@ -163,15 +172,17 @@ class GraphBuilder {
       }
     }
     // The readers of earlier versions must precede the last writer anyway.
-    std::erase_if(uses_, [&](const auto& entry) {
-      const ItemState& state = states_[entry.second.item];
-      return state.is_live_out || entry.first < state.last_writer;
+    std::erase_if(uses_, [&](const Read& use) {
+      const ItemState& state = states_[use.item];
+      return state.is_live_out || use.node < state.last_writer;
     });
     graph_.uses = {graph_.steps.size(), [&](const auto& add) {
-                     for (const auto& [node, use] : uses_) add(node, use);
+                     for (const auto [node, item, may_overwrite] : uses_)
+                       add(node,
+                           {graph_.items[item].size, item, may_overwrite});
                    }};
     graph_.users = {graph_.items.size(), [&](const auto& add) {
-                      for (const auto& [node, use] : uses_) add(use.item, node);
+                      for (const Read& use : uses_) add(use.item, use.node);
                     }};
   }
 
@@ -187,7 +198,7 @@ class GraphBuilder {
   IdVector<ValueId, ItemId> item_of_{dataflow_.values.size()};
   IdVector<BufferId, ItemId> latest_in_{buffers_.size()};
   IdVector<ItemId, ItemState> states_;
-  std::vector<std::pair<Node, MemoryGraph::Use>> uses_;
+  std::vector<Read> uses_;
 };
 
 }  // namespace
@@ -196,8 +207,7 @@ MemoryModel BuildMemoryModel(const Analysis& analysis, const Target& target,
                              const Buffers& buffers, const Schedule& schedule,
                              Weighting weighting, bool keeps_launches) {
   const Module& module = *analysis.module;
-  const Constraints constraints =
-      FindConstraints(analysis, schedule, keeps_launches);
+  Constraints constraints = FindConstraints(analysis, schedule, keeps_launches);
   MemoryModel model{.schedule = schedule,
                     .entry = module.entry,
                     .nodes = analysis.timeline.end(),
@@ -215,6 +225,7 @@ MemoryModel BuildMemoryModel(const Analysis& analysis, const Target& target,
           add(module[after].parent, {node_of[before], node_of[after]});
         }
       });
+  constraints = {};
   const Weights weights = Weigh(buffers, target.backend, weighting);
   for (BufferId id : buffers.ids()) {
     if (buffers[id].is_output) model.output_bytes += weights[id];
