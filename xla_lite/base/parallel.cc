@@ -9,7 +9,7 @@ namespace xla_lite {
 
 void ParallelFor(size_t count, int threads,
                  absl::FunctionRef<void(size_t)> task) {
-  std::atomic<size_t> next = 0;
+  std::atomic<size_t> next = 1;
   auto work = [&] {
     for (size_t i = next++; i < count; i = next++) task(i);
   };
@@ -21,6 +21,8 @@ void ParallelFor(size_t count, int threads,
       helpers.emplace_back(work);
     }
   }
+  // The caller's thread has freed the memory that the first task can reuse.
+  if (count > 0) task(0);
   work();
   for (std::thread& helper : helpers) helper.join();
 }
