@@ -65,6 +65,7 @@ absl::StatusOr<Exit> RunAnalyze(const AnalyzeFlags& flags, Console& console) {
                             flags.ToOptionsWithProgress(console));
   options.has_cost = flags.cost;
   if (flags.timings) options.read_seconds = 0;
+  options.lists_fixed = flags.json;
   options.lists_arrays = flags.text.shows_allocations || !flags.html.empty();
   const bool needs_one_module = options.lists_arrays || !flags.output.empty();
   return flags.IsWholeFolder(flags.input) && !needs_one_module

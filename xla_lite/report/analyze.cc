@@ -20,6 +20,11 @@ Report TryAndReport(const Program& program, const Plans& plans,
   OrderTrial order;
   std::vector<Finding> donations;
   std::vector<Finding> copies;
+  const auto describe = [&] {
+    report = DescribePlans(program, plans, options);
+  };
+  // A huge module's arrays are listed in the memory that the trial has freed.
+  const bool is_huge = plan.analysis().timeline.end() > 300'000;
   const std::function<void()> tasks[] = {
       [&] {
         if (plan.order_is_known()) order = TryOrders(program, plans, options);
@@ -29,11 +34,14 @@ Report TryAndReport(const Program& program, const Plans& plans,
           return TryDonations(plans, std::move(aliases), options);
         });
       },
-      [&] { report = DescribePlans(program, plans, options); },
+      [&] {
+        if (!is_huge) describe();
+      },
       [&] { copies = FindCopies(plan); },
   };
   ParallelFor(std::size(tasks), options.plan.threads,
               [&](size_t task) { tasks[task](); });
+  if (is_huge) describe();
 
   if (plan.order_is_known()) {
     report.breakdown = BreakDown(report, order.floor, order.best_temp);

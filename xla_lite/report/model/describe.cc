@@ -118,7 +118,7 @@ Report DescribePlans(const Program& program, const Plans& plans,
 
   const BufferTable table(plans.judged());
   report.spaces = table.Spaces();
-  report.fixed = table.Fixed();
+  if (options.lists_fixed) report.fixed = table.Fixed();
   report.frames = FramesOf(plans.judged().module());
   if (options.lists_arrays) {
     report.allocations = plans.judged().allocations();

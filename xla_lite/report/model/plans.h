@@ -22,7 +22,8 @@ struct ReportOptions {
   PlanChoice judge = PlanChoice::kWhatWillRun;
   // Findings and the breakdown take more plans to make.
   bool has_findings = true;
-  bool has_cost = false;  // Fills Report::cost.
+  bool has_cost = false;    // Fills Report::cost.
+  bool lists_fixed = true;  // Fills Report::fixed, which JSON and diffs need.
   // Fills Report::allocations and Report::arrays, which the page needs.
   bool lists_arrays = false;
   // PassOptions::loses_donations, if the JAX that compiled the module is known.

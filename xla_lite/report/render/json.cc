@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <utility>
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_replace.h"
 #include "nlohmann/json.hpp"
@@ -20,6 +21,14 @@ using Json = nlohmann::ordered_json;
 std::string Dump(const Json& json) {
   return json.dump(-1, ' ', /*ensure_ascii=*/true,
                    Json::error_handler_t::replace);
+}
+
+// Most strings need no escapes, and so no Json value.
+std::string Quoted(const std::string& text) {
+  const bool is_plain = absl::c_all_of(text, [](char c) {
+    return c >= ' ' && c <= '~' && c != '"' && c != '\\';
+  });
+  return is_plain ? absl::StrCat("\"", text, "\"") : Dump(text);
 }
 
 template <typename Enum>
@@ -86,7 +95,7 @@ class ArrayWriter {
 
  private:
   void Write(const Array& array) {
-    absl::StrAppend(&text_, R"({"name":)", Dump(array.name), R"(,"kind":")",
+    absl::StrAppend(&text_, R"({"name":)", Quoted(array.name), R"(,"kind":")",
                     NameOf(kArrayKindNames, array.kind),
                     array.is_donated ? R"(","donated":true)" : "\"");
     AddShared("shape", array.shape);
@@ -102,7 +111,7 @@ class ArrayWriter {
                       "]");
     }
     if (!array.site.op_name.empty()) {
-      absl::StrAppend(&text_, R"(,"op_name":)", Dump(array.site.op_name));
+      absl::StrAppend(&text_, R"(,"op_name":)", Quoted(array.site.op_name));
     }
     AddShared("source", array.site.source);
     AddShared("function", array.site.function);
@@ -122,15 +131,19 @@ class ArrayWriter {
   absl::flat_hash_map<absl::string_view, std::string> escaped_;
 };
 
-Json GroupsJson(const Space& space, GroupBy by) {
-  return ListOf(GroupArrays(space.peak, by), [&](const Group& group) {
-    Json json = {
-        {"key", group.key}, {"bytes", group.bytes}, {"count", group.count}};
+void AppendGroups(const Space& space, GroupBy by, std::string& text) {
+  absl::string_view separator;
+  text += '[';
+  for (const Group& group : GroupArrays(space.peak, by)) {
+    absl::StrAppend(&text, std::exchange(separator, ","), R"({"key":)",
+                    Quoted(group.key), R"(,"bytes":)", group.bytes,
+                    R"(,"count":)", group.count);
     if (by == GroupBy::kSource && group.largest->site.frame >= 0) {
-      json["frame"] = group.largest->site.frame;
+      absl::StrAppend(&text, R"(,"frame":)", group.largest->site.frame);
     }
-    return json;
-  });
+    text += '}';
+  }
+  text += ']';
 }
 
 Json PeakJson(const Space& space) {
@@ -242,11 +255,13 @@ void AppendReport(const Report& report, std::string& text) {
   for (const Space& space : report.spaces) {
     text += &space == report.spaces.data() ? '[' : ',';
     Open(SpaceJson(space), "peak", text);
-    Json peak = PeakJson(space);
-    peak["by_source"] = GroupsJson(space, GroupBy::kSource);
-    peak["by_scope"] = GroupsJson(space, GroupBy::kScope);
-    peak["by_shape"] = GroupsJson(space, GroupBy::kShape);
-    Open(peak, "arrays", text);
+    Open(PeakJson(space), "by_source", text);
+    AppendGroups(space, GroupBy::kSource, text);
+    text += R"(,"by_scope":)";
+    AppendGroups(space, GroupBy::kScope, text);
+    text += R"(,"by_shape":)";
+    AppendGroups(space, GroupBy::kShape, text);
+    text += R"(,"arrays":)";
     arrays.WriteList(space.peak);
     text += "}}";
   }
