@@ -105,6 +105,7 @@ class AliasFinder {
 std::vector<Donation> DonatedPositions(const Module& module) {
   const Computation& entry = module[module.entry];
   std::vector<Donation> donations;
+  donations.reserve(module.aliases.size());
   for (const Alias& alias : module.aliases) {
     const InstructionId parameter = entry.parameters[alias.input];
     const int32_t from =

@@ -19,9 +19,8 @@ class Tracer {
 
   Dataflow Run(const Timeline& timeline) && {
     flow_.extents.resize(module_.instructions().size());
-    const size_t expected = timeline.instructions.size() * 5 / 4;
-    flow_.values.reserve(expected);
-    flow_.held.reserve(2 * expected);
+    flow_.values.reserve(timeline.instructions.size());
+    flow_.held.reserve(timeline.instructions.size() * 5 / 4);
     for (InstructionId id : timeline.instructions) Trace(id, true);
     if (!replacements_.empty()) DropReplacedValues();
     for (ComputationId computation : calls_.ids()) {
