@@ -77,19 +77,25 @@ BufferAssigner::BufferAssigner(const Analysis& analysis, const Target& target,
 absl::Status BufferAssigner::Pack(pack::Effort effort,
                                   const std::stop_token& stop) {
   XLA_LITE_RETURN_IF_ERROR(PackHeaps(effort, stop));
-  const auto height_of = [](const Heap& heap) { return heap.packing.height; };
-  const int64_t floor = DeviceFloor();
-  const bool is_small = std::ssize(buffers_) <= kMaxBuffersForCheapRetry;
-  const int64_t tolerance =
-      kMinGapBytes + (is_small ? floor / 1000 : floor / 100);
-  if (Sum(height_of) - floor <= tolerance) return absl::OkStatus();
+  if (IsNearFloor()) return absl::OkStatus();
   BufferAssigner other(analysis_, target_, buffers_, Overwriting::kAtPeaks);
   XLA_LITE_RETURN_IF_ERROR(other.PackHeaps(effort, stop));
-  if (other.Sum(height_of) < Sum(height_of)) {
+  if (other.DeviceHeight() < DeviceHeight()) {
     representatives_ = std::move(other.representatives_);
     heaps_ = std::move(other.heaps_);
   }
   return absl::OkStatus();
+}
+
+bool BufferAssigner::IsNearFloor() const {
+  const int64_t floor = DeviceFloor();
+  const bool is_small = std::ssize(buffers_) <= kMaxBuffersForCheapRetry;
+  return DeviceHeight() - floor <=
+         kMinGapBytes + (is_small ? floor / 1000 : floor / 100);
+}
+
+int64_t BufferAssigner::DeviceHeight() const {
+  return Sum([](const Heap& heap) { return heap.packing.height; });
 }
 
 int64_t BufferAssigner::DeviceFloor() const {

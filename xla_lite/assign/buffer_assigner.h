@@ -33,13 +33,18 @@ class BufferAssigner {
       : BufferAssigner(analysis, target, buffers, Overwriting::kEverywhere) {}
 
   absl::Status Pack(pack::Effort effort, const std::stop_token& stop);
+  // The first step of Pack(), which no longer reads the analysis. Unless
+  // IsNearFloor() afterwards, Pack() would try again.
+  absl::Status PackHeaps(pack::Effort effort, const std::stop_token& stop);
+  bool IsNearFloor() const;
   // After Pack(): searches hard for a packing with `bytes` less device memory.
   absl::Status Shrink(int64_t bytes, const std::stop_token& stop);
   // After Pack().
   Assignment ToAssignment() const;
 
   const std::map<Color, Heap>& heaps() const { return heaps_; }
-  // The sum of the floors of the heaps in device memory.
+  // Sums over the heaps in device memory.
+  int64_t DeviceHeight() const;
   int64_t DeviceFloor() const;
 
  private:
@@ -51,7 +56,6 @@ class BufferAssigner {
   BufferAssigner(const Analysis& analysis, const Target& target,
                  const Buffers& buffers, Overwriting overwriting);
 
-  absl::Status PackHeaps(pack::Effort effort, const std::stop_token& stop);
   int64_t Sum(int64_t (*bytes_of)(const Heap&)) const;
 
   const Analysis& analysis_;

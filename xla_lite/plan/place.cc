@@ -26,10 +26,8 @@ absl::Status CheckAlignments(const Buffers& buffers, const Target& target) {
 
 }  // namespace
 
-absl::StatusOr<PlacedOrder> Place(const PreparedModule& prepared,
-                                  const Schedule& schedule,
-                                  const Options& options) {
-  XLA_LITE_RETURN_IF_ERROR(CheckNotCancelled(options.stop));
+absl::StatusOr<PlacedOrder> AnalyzeOrder(const PreparedModule& prepared,
+                                         const Schedule& schedule) {
   const Stopwatch stopwatch;
   const Target& target = prepared.target;
   PlacedOrder order;
@@ -40,8 +38,17 @@ absl::StatusOr<PlacedOrder> Place(const PreparedModule& prepared,
                             DescribeBuffers(order.analysis, target));
   XLA_LITE_RETURN_IF_ERROR(CheckAlignments(order.buffers, target));
   order.timings.assign = stopwatch.seconds();
+  return order;
+}
+
+absl::StatusOr<PlacedOrder> Place(const PreparedModule& prepared,
+                                  const Schedule& schedule,
+                                  const Options& options) {
+  XLA_LITE_RETURN_IF_ERROR(CheckNotCancelled(options.stop));
+  XLA_LITE_ASSIGN_OR_RETURN(PlacedOrder order,
+                            AnalyzeOrder(prepared, schedule));
   XLA_LITE_RETURN_IF_ERROR(
-      PackOrder(target, options, pack::Effort::kQuick, order));
+      PackOrder(prepared.target, options, pack::Effort::kQuick, order));
   return order;
 }
 

@@ -170,9 +170,8 @@ absl::StatusOr<Plan> MakePlan(const Program& program,
                               const Options& options = {});
 
 // The plan of the order that Scheduling::kQuick would try next, without making
-// `plan` again. It may be the larger of the two. A caller that wants only its
-// sizes need not have it verified.
-absl::StatusOr<Plan> ReorderQuickly(const Plan& plan, bool verifies = true);
+// `plan` again. It may be the larger of the two.
+absl::StatusOr<Plan> ReorderQuickly(const Plan& plan);
 
 // The plan stored in `program`, verified and with the same queries as one of
 // ours, but no floor. An unsafe one is FailedPrecondition.

@@ -111,18 +111,21 @@ absl::Status Reorder(const PreparedModule& prepared, const Options& options,
   return PackOrder(prepared.target, options, pack::Effort::kDefault, best);
 }
 
-absl::StatusOr<Plan> ReorderQuickly(const Plan& plan, bool verifies) {
+absl::StatusOr<Schedule> QuickOrder(const Plan& plan) {
   XLA_LITE_ASSIGN_OR_RETURN(Buffers buffers,
                             DescribeBuffers(plan.analysis(), plan.target()));
   MemoryModel model =
       BuildMemoryModel(plan.analysis(), plan.target(), buffers, plan.schedule(),
                        Weighting::kAllBytes, /*keeps_launches=*/true);
   buffers = Buffers();
-  const Rescheduled found = MinimizeMemory(model, {.effort = 0, .threads = 1});
-  model = {};  // Frees the graphs before the next analysis.
+  return MinimizeMemory(model, {.effort = 0, .threads = 1}).schedule;
+}
+
+absl::StatusOr<Plan> ReorderQuickly(const Plan& plan) {
+  XLA_LITE_ASSIGN_OR_RETURN(const Schedule schedule, QuickOrder(plan));
   XLA_LITE_ASSIGN_OR_RETURN(PlacedOrder order,
-                            Place(plan.prepared(), found.schedule, {}));
-  if (verifies) XLA_LITE_RETURN_IF_ERROR(VerifyOrder(plan.prepared(), order));
+                            Place(plan.prepared(), schedule, {}));
+  XLA_LITE_RETURN_IF_ERROR(VerifyOrder(plan.prepared(), order));
   return Plan(plan.prepared(), std::move(order));
 }
 

@@ -17,6 +17,13 @@ absl::StatusOr<PlacedOrder> Place(const PreparedModule& prepared,
                                   const Schedule& schedule,
                                   const Options& options);
 
+// Place() without the packing.
+absl::StatusOr<PlacedOrder> AnalyzeOrder(const PreparedModule& prepared,
+                                         const Schedule& schedule);
+
+// The order that ReorderQuickly() plans.
+absl::StatusOr<Schedule> QuickOrder(const Plan& plan);
+
 // Packs an analysed order. One that has been packed before keeps the smaller
 // of the two packings.
 absl::Status PackOrder(const Target& target, const Options& options,

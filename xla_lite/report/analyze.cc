@@ -24,7 +24,7 @@ Report TryAndReport(const Program& program, const Plans& plans,
     report = DescribePlans(program, plans, options);
   };
   // A huge module's arrays are listed in the memory that the trial has freed.
-  const bool is_huge = plan.analysis().timeline.end() > 300'000;
+  const bool is_huge = IsHuge(plan);
   const std::function<void()> tasks[] = {
       [&] {
         if (plan.order_is_known()) order = TryOrders(program, plans, options);

@@ -79,15 +79,15 @@ Order FreeEagerly(const MemoryGraph& graph, const Order& order) {
   constexpr int32_t kDone = -1;
   IdVector<Node, int32_t> waits(graph.size());
   IdVector<Node, int64_t> growth(graph.size());
-  // The count of an item's remaining users and the sum of their ids, which is
+  // The count of an item's remaining users and the XOR of their ids, which is
   // the id of the last once only one is left.
-  IdVector<ItemId, std::pair<int32_t, int64_t>> left(graph.items.size());
+  IdVector<ItemId, std::pair<int32_t, int32_t>> left(graph.items.size());
   for (Node node : graph.steps.ids()) {
     waits[node] = static_cast<int32_t>(graph.predecessors[node].size());
     growth[node] += graph.steps[node].produced;
     for (const MemoryGraph::Use& use : graph.uses[node]) {
       ++left[use.item].first;
-      left[use.item].second += node.value();
+      left[use.item].second ^= node.value();
       if (graph.users[use.item].size() == 1) growth[node] -= use.size;
     }
   }
@@ -107,11 +107,11 @@ Order FreeEagerly(const MemoryGraph& graph, const Order& order) {
     if (std::exchange(waits[node], kDone) == kDone) continue;
     result.push_back(node);
     for (const MemoryGraph::Use& use : graph.uses[node]) {
-      auto& [count, id_sum] = left[use.item];
-      id_sum -= node.value();
+      auto& [count, ids] = left[use.item];
+      ids ^= node.value();
       if (--count != 1) continue;
-      growth[Node(id_sum)] -= use.size;
-      consider(Node(id_sum));
+      growth[Node(ids)] -= use.size;
+      consider(Node(ids));
     }
     for (Node after : graph.successors[node]) {
       --waits[after];

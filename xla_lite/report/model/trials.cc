@@ -4,6 +4,9 @@
 #include <memory>
 #include <utility>
 
+#include "xla_lite/assign/buffer_assigner.h"
+#include "xla_lite/plan/stages.h"
+
 namespace xla_lite {
 namespace {
 
@@ -50,7 +53,8 @@ bool HasDefaultTarget(const Options& options) {
          options.donations.empty();
 }
 
-void AskPass(const Program& program, const Plans& plans, const Plan& other,
+// `other` is null if the module is too large to predict.
+void AskPass(const Program& program, const Plans& plans, const Plan* other,
              const ReportOptions& options, OrderTrial& trial) {
   if (!PassApplies(program, plans.ours)) return;
   if (program.module->has_pass_attribute) {
@@ -63,12 +67,12 @@ void AskPass(const Program& program, const Plans& plans, const Plan& other,
   const int64_t temp = DeviceTemp(plans.stored ? *plans.stored : plans.ours);
   const bool can_gain =
       has_searched || temp - trial.best_temp >= MinPassSaving(temp);
-  if (!can_gain || !HasDefaultTarget(options.plan) ||
-      other.analysis().timeline.end() >
+  if (!can_gain || !HasDefaultTarget(options.plan) || other == nullptr ||
+      other->analysis().timeline.end() >
           (has_searched ? kMaxSlotsToPredictAfterSearch : kMaxSlotsToPredict)) {
     return;
   }
-  KnownPlans known{.other = other};
+  KnownPlans known{.other = *other};
   if (plans.judges_stored) {
     known.recorded_temp = temp;
     known.floor = trial.floor;
@@ -90,7 +94,44 @@ void AskPass(const Program& program, const Plans& plans, const Plan& other,
   trial.pass_may_find_more &= !program.entry_layout_differs;
 }
 
+// The device temp of Place(), in less memory: the analysis is freed before the
+// packing. None where Place() would go on to a second packing.
+std::optional<int64_t> TempOfFirstPacking(const PreparedModule& prepared,
+                                          const Schedule& schedule) {
+  absl::StatusOr<PlacedOrder> order = AnalyzeOrder(prepared, schedule);
+  if (!order.ok()) return std::nullopt;
+  BufferAssigner assigner(order->analysis, prepared.target, order->buffers);
+  order->analysis = {};
+  if (!assigner.PackHeaps(pack::Effort::kQuick, {}).ok() ||
+      !assigner.IsNearFloor()) {
+    return std::nullopt;
+  }
+  return assigner.DeviceHeight();
+}
+
+// Only sizes come of this plan, so it is not verified.
+void TryQuickOrder(const Program& program, const Plans& plans,
+                   const ReportOptions& options, OrderTrial& trial) {
+  const PreparedModule& prepared = plans.ours.prepared();
+  const absl::StatusOr<Schedule> schedule = QuickOrder(plans.ours);
+  if (!schedule.ok()) return;
+  std::optional<int64_t> temp;
+  if (IsHuge(plans.ours)) temp = TempOfFirstPacking(prepared, *schedule);
+  std::optional<Plan> quick;
+  if (!temp) {
+    absl::StatusOr<PlacedOrder> order = Place(prepared, *schedule, {});
+    if (!order.ok()) return;
+    temp = DeviceTemp(quick.emplace(prepared, *std::move(order)));
+  }
+  trial.best_temp = std::min(trial.best_temp, *temp);
+  AskPass(program, plans, quick ? &*quick : nullptr, options, trial);
+}
+
 }  // namespace
+
+bool IsHuge(const Plan& plan) {
+  return plan.analysis().timeline.end() > kMaxSlotsToPredictAfterSearch;
+}
 
 OrderTrial TryOrders(const Program& program, const Plans& plans,
                      const ReportOptions& options) {
@@ -103,12 +144,9 @@ OrderTrial TryOrders(const Program& program, const Plans& plans,
     if (kept.ok()) trial.floor = kept->floor().this_order;
   }
   if (ours.floor().any_order) {
-    AskPass(program, plans, ours, options, trial);
+    AskPass(program, plans, &ours, options, trial);
   } else if (trial.best_temp >= LargeSize(ours)) {
-    const absl::StatusOr<Plan> quick = ReorderQuickly(ours, /*verifies=*/false);
-    if (!quick.ok()) return trial;
-    trial.best_temp = std::min(trial.best_temp, DeviceTemp(*quick));
-    AskPass(program, plans, *quick, options, trial);
+    TryQuickOrder(program, plans, options, trial);
   }
   return trial;
 }

@@ -22,6 +22,9 @@ struct OrderTrial {
   bool pass_may_find_more = false;
 };
 
+// Whether a trial takes so much memory that a report should spare it first.
+bool IsHuge(const Plan& plan);
+
 OrderTrial TryOrders(const Program& program, const Plans& plans,
                      const ReportOptions& options);
 
