@@ -17,61 +17,107 @@ struct Chunk {
   int32_t upper = 0;
 };
 
-// `chunks` are in order of their offsets. The loop has one branch, which is
-// rarely taken, since it runs for every pair of items.
+// Neighboring chunks, by offset and then by time. Most runs need no scan, since
+// an item meets none of their chunks or all.
+struct Run {
+  void Summarize() {
+    hull = core = chunks[0];
+    widest_gap = 0;
+    for (const Chunk& chunk : chunks) {
+      widest_gap = std::max(widest_gap, chunk.begin - hull.end);
+      hull.end = std::max(hull.end, chunk.end);
+      hull.lower = std::min(hull.lower, chunk.lower);
+      hull.upper = std::max(hull.upper, chunk.upper);
+      core.lower = std::max(core.lower, chunk.lower);
+      core.upper = std::min(core.upper, chunk.upper);
+    }
+  }
+
+  Chunk hull = {};
+  Chunk core = {};  // From the last birth to the first death; may be inverted.
+  int64_t widest_gap = 0;
+  std::vector<Chunk> chunks = {};
+};
+
+void Insert(const Chunk& chunk, std::vector<Run>& runs) {
+  constexpr size_t kMaxRunChunks = 32;
+  const auto precedes = [&](const Chunk& other) {
+    return std::pair(other.begin, other.lower) <
+           std::pair(chunk.begin, chunk.lower);
+  };
+  const auto run = std::partition_point(
+      runs.begin(), runs.end() - 1,
+      [&](const Run& other) { return precedes(other.chunks.back()); });
+  std::vector<Chunk>& chunks = run->chunks;
+  chunks.insert(absl::c_partition_point(chunks, precedes), chunk);
+  if (chunks.size() < kMaxRunChunks) return run->Summarize();
+  Run higher{.chunks = {chunks.begin() + kMaxRunChunks / 2, chunks.end()}};
+  chunks.resize(kMaxRunChunks / 2);
+  run->Summarize();
+  higher.Summarize();
+  runs.insert(run + 1, std::move(higher));
+}
+
+// The inner loop has one branch, which is rarely taken, since it may run for
+// every pair of items.
 template <typename Meets>
-int64_t SmallestGap(const std::vector<Chunk>& chunks, int64_t size,
+int64_t SmallestGap(const std::vector<Run>& runs, int64_t size,
                     const Meets& meets) {
   int64_t top = 0;
   int64_t best = -1;
   int64_t best_room = std::numeric_limits<int64_t>::max();
-  for (const Chunk& chunk : chunks) {
-    const int64_t mask = -static_cast<int64_t>(meets(chunk));
-    const int64_t room = (chunk.begin & mask) - top;
-    if (room >= size && room < best_room) [[unlikely]] {
-      if (room == size) return top;
-      best = top;
-      best_room = room;
+  for (const Run& run : runs) {
+    if (!meets(run.hull.lower, run.hull.upper)) continue;
+    absl::Span<const Chunk> chunks = run.chunks;
+    if (run.widest_gap < size && meets(run.core.lower, run.core.upper)) {
+      chunks = {&run.hull, 1};
     }
-    top = std::max(top, chunk.end & mask);
+    for (const Chunk& chunk : chunks) {
+      const int64_t mask =
+          -static_cast<int64_t>(meets(chunk.lower, chunk.upper));
+      const int64_t room = (chunk.begin & mask) - top;
+      if (room >= size && room < best_room) [[unlikely]] {
+        if (room == size) return top;
+        best = top;
+        best_room = room;
+      }
+      top = std::max(top, chunk.end & mask);
+    }
   }
   return best >= 0 ? best : top;
 }
 
-int64_t SmallestGap(const std::vector<Chunk>& chunks, const pack::Item& item) {
+int64_t SmallestGap(const std::vector<Run>& runs, const pack::Item& item) {
   const pack::Lifetime& lifetime = item.lifetime;
   if (lifetime.size() == 1) {
-    return SmallestGap(chunks, item.size,
-                       [only = lifetime[0]](const Chunk& chunk) {
-                         return std::max<int64_t>(chunk.lower, only.lower) <
-                                std::min<int64_t>(chunk.upper, only.upper);
-                       });
+    return SmallestGap(
+        runs, item.size, [only = lifetime[0]](int64_t lower, int64_t upper) {
+          return std::max(lower - only.upper, only.lower - upper) < 0;
+        });
   }
-  return SmallestGap(chunks, item.size, [&](const Chunk& chunk) {
+  return SmallestGap(runs, item.size, [&](int64_t lower, int64_t upper) {
     const auto next = absl::c_partition_point(
-        lifetime, [&](pack::Interval i) { return i.upper <= chunk.lower; });
-    return next != lifetime.end() && next->lower < chunk.upper;
+        lifetime, [&](pack::Interval i) { return i.upper <= lower; });
+    return next != lifetime.end() && next->lower < upper;
   });
 }
 
 // Stops once the height reaches `to_beat`.
 int64_t HeightInOrder(const std::vector<const pack::Item*>& items,
                       int64_t to_beat, const std::stop_token& stop) {
-  std::vector<Chunk> chunks;
+  std::vector<Run> runs(1);
   int64_t height = 0;
   for (const pack::Item* item : items) {
     if (height >= to_beat || stop.stop_requested()) break;
-    const int64_t begin = SmallestGap(chunks, *item);
+    const int64_t begin = SmallestGap(runs, *item);
     const int64_t end = begin + item->size;
     height = std::max(height, end);
     const int64_t padding =
         (item->alignment - end % item->alignment) % item->alignment;
-    auto place = absl::c_partition_point(
-        chunks, [&](const Chunk& chunk) { return chunk.begin <= begin; });
     for (const auto& [lower, upper] : item->lifetime) {
-      place = chunks.insert(place,
-                            {begin, end + padding, static_cast<int32_t>(lower),
-                             static_cast<int32_t>(upper)});
+      Insert({begin, end + padding, static_cast<int32_t>(lower),
+              static_cast<int32_t>(upper)},
+             runs);
     }
   }
   return std::min(height, to_beat);
