@@ -50,7 +50,8 @@ void MemoryProfile::HoldInTurn(absl::Span<const ValueId> values) {
       births.emplace_back(range.start, range.end, value);
     }
   }
-  std::sort(births.begin(), births.end());
+  // Values are numbered along the timeline, so this is seldom needed.
+  if (!std::ranges::is_sorted(births)) std::ranges::sort(births);
   // The latest values on disjoint slices, by the ends of those.
   absl::btree_map<int64_t, ValueId> holders;
   for (const auto& [start, end, value] : births) {

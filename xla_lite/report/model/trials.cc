@@ -32,6 +32,20 @@ absl::StatusOr<Plan> PlanAgain(const Plans& plans, const ReportOptions& options,
   return MakePlan(program, again);
 }
 
+std::optional<int64_t> FloorOfJudgedOrder(const Plans& plans,
+                                          const ReportOptions& options) {
+  PreparedModule prepared = plans.judged().prepared();
+  prepared.target = plans.ours.target();
+  const auto order = AnalyzeOrder(prepared, plans.judged().schedule());
+  if (order.ok()) {
+    return BufferAssigner(order->analysis, prepared.target, order->buffers)
+        .DeviceFloor();
+  }
+  // Our rules need copies that the stored plan does without.
+  const absl::StatusOr<Plan> plan = PlanAgain(plans, options);
+  return plan.ok() ? std::optional(plan->floor().this_order) : std::nullopt;
+}
+
 // A search may pack better even where it keeps the order.
 bool IsOursInJudgedOrder(const Plans& plans) {
   return !plans.judges_stored ||
@@ -140,8 +154,7 @@ OrderTrial TryOrders(const Program& program, const Plans& plans,
                    .best_temp = DeviceTemp(ours)};
   // A stored plan's figures must not depend on whether ours was reordered.
   if (!IsOursInJudgedOrder(plans)) {
-    const absl::StatusOr<Plan> kept = PlanAgain(plans, options);
-    if (kept.ok()) trial.floor = kept->floor().this_order;
+    trial.floor = FloorOfJudgedOrder(plans, options).value_or(trial.floor);
   }
   if (ours.floor().any_order) {
     AskPass(program, plans, &ours, options, trial);
