@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "xla_lite/ir/limits.h"
+#include "xla_lite/target/sizes.h"
 
 namespace xla_lite {
 namespace {
@@ -62,12 +63,6 @@ absl::Status MarkOutputs(const Analysis& analysis, Buffers& buffers) {
 }
 
 }  // namespace
-
-int64_t DefaultSize(const Shape& shape, Backend backend) {
-  const bool ignores_tiles =
-      backend == Backend::kCpu || backend == Backend::kGpu;
-  return ignores_tiles ? shape.byte_size() : shape.padded_byte_size();
-}
 
 absl::Status ColorValues(const Target& target, Analysis& analysis) {
   if (!target.colorer) {

@@ -31,9 +31,6 @@ struct Buffer {
 
 using Buffers = IdVector<BufferId, Buffer>;
 
-// The size of a value when the target has no function for it.
-int64_t DefaultSize(const Shape& shape, Backend backend);
-
 // The coloring pass: runs the target's colorer, or takes each buffer's color
 // from the memory space in its values' layouts.
 absl::Status ColorValues(const Target& target, Analysis& analysis);

@@ -24,10 +24,6 @@ inline std::optional<Backend> BackendFromName(absl::string_view name) {
   return std::nullopt;
 }
 
-inline int64_t DefaultAlignment(Backend backend) {
-  return backend == Backend::kCpu ? 64 : 256;
-}
-
 }  // namespace xla_lite
 
 #endif  // XLA_LITE_IR_BACKEND_H_

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "xla_lite/plan/stages.h"
+#include "xla_lite/target/sizes.h"
 
 namespace xla_lite {
 namespace {

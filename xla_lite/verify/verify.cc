@@ -16,15 +16,19 @@ bool IsFromOldRelease(const Module& module) {
 
 int64_t LeastAlignment(const Module& module, bool has_schedule,
                        const VerifyOptions& options) {
+  constexpr int64_t kCpuAlignment = 64;
+  constexpr int64_t kGpuAlignment = 256;
   constexpr int64_t kOldCpuAlignment = 16;
   constexpr int64_t kOldGpuAlignment = 128;
-  if (options.strict) return DefaultAlignment(options.backend);
+  if (options.strict) {
+    return options.backend == Backend::kCpu ? kCpuAlignment : kGpuAlignment;
+  }
   const bool is_old = !has_schedule || IsFromOldRelease(module);
   switch (options.backend) {
     case Backend::kCpu:
-      return is_old ? kOldCpuAlignment : DefaultAlignment(Backend::kCpu);
+      return is_old ? kOldCpuAlignment : kCpuAlignment;
     case Backend::kGpu:
-      return is_old ? kOldGpuAlignment : DefaultAlignment(Backend::kGpu);
+      return is_old ? kOldGpuAlignment : kGpuAlignment;
     case Backend::kTpu:
       return 1;
     case Backend::kUnknown:
