@@ -169,9 +169,8 @@ absl::StatusOr<Plan> MakePlan(Module module, const Options& options = {});
 absl::StatusOr<Plan> MakePlan(const Program& program,
                               const Options& options = {});
 
-// The plan of the order that Scheduling::kQuick would try next, without making
-// `plan` again. It may be the larger of the two.
-absl::StatusOr<Plan> ReorderQuickly(const Plan& plan);
+// The order that Scheduling::kQuick would try next. Its plan may be larger.
+absl::StatusOr<Schedule> QuickOrder(const Plan& plan);
 
 // The plan stored in `program`, verified and with the same queries as one of
 // ours, but no floor. An unsafe one is FailedPrecondition.

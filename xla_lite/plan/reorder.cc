@@ -121,12 +121,4 @@ absl::StatusOr<Schedule> QuickOrder(const Plan& plan) {
   return MinimizeMemory(model, {.effort = 0, .threads = 1}).schedule;
 }
 
-absl::StatusOr<Plan> ReorderQuickly(const Plan& plan) {
-  XLA_LITE_ASSIGN_OR_RETURN(const Schedule schedule, QuickOrder(plan));
-  XLA_LITE_ASSIGN_OR_RETURN(PlacedOrder order,
-                            Place(plan.prepared(), schedule, {}));
-  XLA_LITE_RETURN_IF_ERROR(VerifyOrder(plan.prepared(), order));
-  return Plan(plan.prepared(), std::move(order));
-}
-
 }  // namespace xla_lite

@@ -1,4 +1,4 @@
-// The stages that MakePlan(), AdoptPlan() and ReorderQuickly() are made of.
+// The stages that MakePlan() and AdoptPlan() are made of.
 #ifndef XLA_LITE_PLAN_STAGES_H_
 #define XLA_LITE_PLAN_STAGES_H_
 
@@ -20,9 +20,6 @@ absl::StatusOr<PlacedOrder> Place(const PreparedModule& prepared,
 // Place() without the packing.
 absl::StatusOr<PlacedOrder> AnalyzeOrder(const PreparedModule& prepared,
                                          const Schedule& schedule);
-
-// The order that ReorderQuickly() plans.
-absl::StatusOr<Schedule> QuickOrder(const Plan& plan);
 
 // Packs an analysed order. One that has been packed before keeps the smaller
 // of the two packings.

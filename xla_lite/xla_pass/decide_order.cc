@@ -109,7 +109,7 @@ class Decider {
   }
 
   absl::Status Search(const Program& program, const Plan& kept) {
-    XLA_LITE_ASSIGN_OR_RETURN(const Plan quick, ReorderQuickly(kept));
+    XLA_LITE_ASSIGN_OR_RETURN(const Schedule quick, QuickOrder(kept));
     XLA_LITE_RETURN_IF_ERROR(Offer(quick));
     if (known_) return absl::OkStatus();
     Options options = options_;

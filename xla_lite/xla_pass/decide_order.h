@@ -23,7 +23,7 @@ struct OrderDecision {
 };
 
 // Plans that a caller has made under default options, to be judged in the place
-// of the pass's own search. If `other` is the plan of ReorderQuickly() or of
+// of the pass's own search. If `other` is the plan of QuickOrder() or of
 // Scheduling::kMinimize, the pass saves at least what is predicted from it.
 struct KnownPlans {
   const Plan* kept = nullptr;  // In the module's order, by anyone; or null.

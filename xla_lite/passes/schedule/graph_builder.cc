@@ -44,14 +44,20 @@ class GraphBuilder {
         weights_(weights),
         rules_(module_, target) {}
 
-  // Completes a graph that has only its edges. `sequence` is the analysed
-  // order.
-  void Build(absl::Span<const InstructionId> sequence, MemoryGraph& graph) {
-    graph_ = std::move(graph);
+  // `sequence` is the analysed order, and `edges` join its nodes.
+  MemoryGraph Build(absl::Span<const InstructionId> sequence,
+                    absl::Span<const std::pair<Node, Node>> edges) {
+    graph_.computation = module_[sequence[0]].parent;
     graph_.steps.resize(sequence.size());
     graph_.items.reserve(sequence.size());
     states_.reserve(sequence.size());
-    uses_.reserve(graph_.predecessors.element_count());
+    uses_.reserve(edges.size());
+    graph_.predecessors = {sequence.size(), [&](const auto& add) {
+                             for (auto [from, to] : edges) add(to, from);
+                           }};
+    graph_.successors = {sequence.size(), [&](const auto& add) {
+                           for (auto [from, to] : edges) add(from, to);
+                         }};
     const Computation& computation = module_[graph_.computation];
     for (InstructionId id : computation.parameters) AddResults({}, id);
     for (Node node : graph_.steps.ids()) AddNode(node, sequence[node.value()]);
@@ -66,7 +72,7 @@ class GraphBuilder {
     }
     states_.clear();
     uses_.clear();
-    graph = std::move(graph_);
+    return std::exchange(graph_, {});
   }
 
  private:
@@ -211,7 +217,7 @@ MemoryModel BuildMemoryModel(const Analysis& analysis, const Target& target,
   for (const auto& sequence : schedule) {
     for (size_t i = 0; i < sequence.size(); ++i) node_of[sequence[i]] = Node(i);
   }
-  Groups<ComputationId, std::pair<Node, Node>> edges(
+  const Groups<ComputationId, std::pair<Node, Node>> edges(
       schedule.size(), [&](const auto& add) {
         for (const auto& [before, after] : constraints.edges) {
           // The given order is safe, so an edge that it breaks is not needed.
@@ -219,26 +225,16 @@ MemoryModel BuildMemoryModel(const Analysis& analysis, const Target& target,
           add(module[after].parent, {node_of[before], node_of[after]});
         }
       });
-  for (ComputationId id : schedule.ids()) {
-    if (analysis.calls[id].context != Context::kSequential) continue;
-    MemoryGraph& graph = model.graphs.emplace_back();
-    graph.computation = id;
-    graph.predecessors = {schedule[id].size(), [&](const auto& add) {
-                            for (auto [from, to] : edges[id]) add(to, from);
-                          }};
-    graph.successors = {schedule[id].size(), [&](const auto& add) {
-                          for (auto [from, to] : edges[id]) add(from, to);
-                        }};
-  }
   constraints = {};
-  edges = {};
   const Weights weights = Weigh(buffers, target.backend, weighting);
   for (BufferId id : buffers.ids()) {
     if (buffers[id].is_output) model.output_bytes += weights[id];
   }
   GraphBuilder builder(analysis, target, buffers, weights);
-  for (MemoryGraph& graph : model.graphs)
-    builder.Build(schedule[graph.computation], graph);
+  for (ComputationId id : schedule.ids()) {
+    if (analysis.calls[id].context != Context::kSequential) continue;
+    model.graphs.push_back(builder.Build(schedule[id], edges[id]));
+  }
   return model;
 }
 
