@@ -32,12 +32,28 @@ enum class ArrayKind : uint8_t { kParameter, kOutput, kConstant, kTemp };
 inline constexpr const char* kArrayKindNames[] = {"parameter", "output",
                                                   "constant", "temp"};
 
+// Why an array is in memory.
+enum class ArrayRole : uint8_t {
+  kArgument,
+  kOutput,
+  kConstant,
+  kResidual,  // Made in the forward pass, and kept for the backward pass.
+  kGradient,  // Made in the backward pass.
+  kStacked,   // A row for each step of a loop, and not for a backward pass.
+  kWorking,
+  kGathered,  // From other devices.
+};
+inline constexpr const char* kArrayRoleNames[] = {
+    "argument", "output",  "constant", "residual",
+    "gradient", "stacked", "working",  "gathered"};
+
 struct Array {
   ValueId value;  // Invalid in a report that was read back.
   std::string name;
   std::string shape;
   Site site;
   ArrayKind kind = ArrayKind::kTemp;
+  ArrayRole role = ArrayRole::kWorking;
   bool is_donated = false;
   Color color = Color(0);
   Slice slice;
@@ -71,21 +87,42 @@ struct Breakdown {
   std::optional<int64_t> any_order;  // Temp that every order needs.
 };
 
-enum class FindingKind : uint8_t { kCopy, kDonation, kOrder, kPadding, kSplat };
-inline constexpr const char* kFindingKindNames[] = {"copy", "donation", "order",
-                                                    "padding", "splat"};
+enum class FindingKind : uint8_t {
+  kCopy,
+  kDonation,
+  kOrder,
+  kPadding,
+  kSplat,
+  kResiduals,
+  kStacked,
+  kIntermediate,
+  kBroadcast,
+  kSharding,
+  kPacking,
+};
+inline constexpr const char* kFindingKindNames[] = {
+    "copy",    "donation",     "order",     "padding",  "splat",  "residuals",
+    "stacked", "intermediate", "broadcast", "sharding", "packing"};
 
 struct Finding {
   FindingKind kind = FindingKind::kCopy;
   int64_t bytes = 0;
-  // Whether planning again showed that the advice saves `bytes`. If not, they
-  // are only the bytes involved.
+  // Whether `bytes` is the fall in device memory that the advice is expected to
+  // bring. If not, they are only the bytes involved.
   bool is_saving = false;
+  // What findings are ranked by: a saving, or else the most that it could be.
+  int64_t fall = 0;
   std::string message;
   std::string advice;
   std::string instruction;
   Site site;
   std::vector<std::string> arrays;  // All that it is about, by name.
+};
+
+// One of the changes that together meet a budget.
+struct BudgetStep {
+  Finding finding;           // Its `bytes` allow for the steps before it.
+  int64_t device_bytes = 0;  // Expected after this step.
 };
 
 enum class Author : uint8_t { kOurs, kXla, kStored };
@@ -109,6 +146,7 @@ struct Report {
   Backend backend = Backend::kUnknown;
   int64_t computations = 0;
   int64_t instructions = 0;
+  int64_t devices = 1;  // That the module is split over. Sizes are for each.
   bool is_estimate = false;
   std::vector<std::string> notes;  // What limits the figures, in sentences.
   std::string unsafe;              // Why the stored plan is, if it is.
@@ -127,7 +165,9 @@ struct Report {
   // What owns each parameter, output and constant allocation.
   std::vector<Array> fixed;
   std::optional<Breakdown> breakdown;  // None if the plan's order is unknown.
-  std::vector<Finding> findings;       // Largest first.
+  std::vector<Finding> findings;       // By their fall, largest first.
+  // Only over budget. The last step meets the budget, unless none can.
+  std::vector<BudgetStep> steps;
   std::vector<Frame> frames;
 
   // Only under ReportOptions::lists_arrays. Arrays are in the order of their
