@@ -43,12 +43,19 @@ enum class FusionKind : uint8_t { kLoop, kInput, kOutput, kCustom };
 
 // What few instructions have, kept apart so that the rest stay small.
 struct InstructionDetails {
+  bool empty() const {
+    return control_predecessors.empty() && aliases.empty() &&
+           custom_call_target.empty() && unknown_opcode.empty() &&
+           literal.empty() && attributes == nullptr && shards == 1;
+  }
+
   std::vector<InstructionId> control_predecessors;
   std::vector<Alias> aliases;  // output_to_operand_aliasing.
   absl::string_view custom_call_target;
   absl::string_view unknown_opcode;  // The spelling of Opcode::kUnknown.
   absl::string_view literal;  // A built constant's bytes. Readers keep none.
   const Attributes* attributes = nullptr;  // Likewise; see Origin::attributes.
+  int64_t shards = 1;  // Of a parameter; see Sharding.
 };
 
 struct Instruction {
@@ -86,6 +93,7 @@ struct Instruction {
     return details ? details->custom_call_target : "";
   }
   absl::string_view literal() const { return details ? details->literal : ""; }
+  int64_t shards() const { return details ? details->shards : 1; }
 };
 
 // Where an instruction comes from.

@@ -34,6 +34,7 @@ Module Module::CloneWithoutCode() const {
   clone.entry_layout = entry_layout;
   clone.stack_frames = stack_frames;
   clone.has_shardings = has_shardings;
+  clone.devices = devices;
   clone.decode_attributes = decode_attributes;
   clone.has_pass_attribute = has_pass_attribute;
   clone.shapes_ = shapes_;

@@ -17,6 +17,7 @@
 #include "absl/status/statusor.h"
 #include "xla_lite/base/lazy_column.h"
 #include "xla_lite/ir/instruction.h"
+#include "xla_lite/ir/sharding.h"
 
 namespace xla_lite {
 
@@ -70,6 +71,11 @@ class Module {
   const Attributes* Store(Attributes attributes);
   const InstructionDetails* Store(InstructionDetails details);
   void KeepAlive(std::shared_ptr<const void> memory);
+
+  void NoteSharding(const Sharding& sharding) {
+    has_shardings |= sharding.splits;
+    devices = std::max(devices, sharding.devices);
+  }
 
   void Reserve(size_t instructions);
 
@@ -143,6 +149,7 @@ class Module {
   std::vector<StackFrame> stack_frames;
   // Whether some instruction is annotated as split over devices.
   bool has_shardings = false;
+  int64_t devices = 1;  // The most that an annotation names.
   // Decodes Origin::attributes.
   absl::StatusOr<Attributes> (*decode_attributes)(absl::string_view) = nullptr;
   // Whether it was compiled under our JAX pass, which sets this attribute.

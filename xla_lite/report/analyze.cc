@@ -1,21 +1,26 @@
 #include "xla_lite/report/analyze.h"
 
-#include <algorithm>
 #include <functional>
 #include <iterator>
+#include <optional>
 
 #include "absl/algorithm/container.h"
 #include "xla_lite/base/cancel.h"
 #include "xla_lite/base/parallel.h"
 #include "xla_lite/report/findings/findings.h"
+#include "xla_lite/report/findings/ranking.h"
 #include "xla_lite/report/model/describe.h"
 
 namespace xla_lite {
 
 Report TryAndReport(const Program& program, const Plans& plans,
                     const ReportOptions& options) {
-  if (!options.has_findings) return DescribePlans(program, plans, options);
   const Plan& plan = plans.judged();
+  if (!options.has_findings) {
+    return DescribePlans(program, plans, BufferTable(plan), options);
+  }
+  std::optional<BufferTable> table;
+  std::optional<Ranking> ranking;
   Report report;
   OrderTrial order;
   std::vector<Finding> donations;
@@ -35,7 +40,8 @@ Report TryAndReport(const Program& program, const Plans& plans,
         });
       },
       [&] {
-        if (!is_huge) describe();
+        report = DescribePlans(program, plans, table.emplace(plan), options);
+        ranking.emplace(*table);
       },
       [&] { copies = FindCopies(plan); },
   };
@@ -54,7 +60,7 @@ Report TryAndReport(const Program& program, const Plans& plans,
   add(std::move(copies));
   add(FindPadding(plan, report));
   add(FindSplats(plan));
-  std::ranges::stable_sort(report.findings, std::greater(), &Finding::bytes);
+  ranking->Complete(report);
   return report;
 }
 

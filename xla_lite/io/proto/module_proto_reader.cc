@@ -317,10 +317,12 @@ class ModuleReader {
       case InstructionField::kCustomCallTargetFieldNumber:
         raw.details.custom_call_target = field.bytes();
         break;
-      case InstructionField::kShardingFieldNumber:
-        module_.has_shardings =
-            module_.has_shardings || SplitsOverDevices(field.bytes());
+      case InstructionField::kShardingFieldNumber: {
+        const Sharding sharding = ReadSharding(field.bytes());
+        module_.NoteSharding(sharding);
+        raw.details.shards = sharding.shards;
         break;
+      }
       case InstructionField::kBackendConfigFieldNumber:
         raw.origin.backend_config = field.bytes();
         break;
@@ -394,9 +396,8 @@ class ModuleReader {
     if (instruction.opcode == Opcode::kUnknown) {
       details.unknown_opcode = raw.opcode;
     }
-    if (!details.control_predecessors.empty() || !details.aliases.empty() ||
-        !details.custom_call_target.empty() ||
-        !details.unknown_opcode.empty()) {
+    if (instruction.opcode != Opcode::kParameter) details.shards = 1;
+    if (!details.empty()) {
       instruction.details = module_.Store(std::move(details));
     }
     if (raw.origin.stack_frame > std::ssize(module_.stack_frames)) {

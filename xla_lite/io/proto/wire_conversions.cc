@@ -79,14 +79,34 @@ absl::Status CheckShapeLimits(absl::string_view bytes, int depth,
   return absl::OkStatus();
 }
 
-bool Splits(const wire::Sharding& sharding) {
+Sharding ToSharding(const wire::Sharding& proto) {
   constexpr int kTuple = 2;
-  const auto has_axes = [](const wire::Sharding::Named::Dimension& dimension) {
-    return dimension.axes_size() > 0;
-  };
-  return sharding.type() > kTuple ||
-         absl::c_any_of(sharding.named().dimensions(), has_axes) ||
-         absl::c_any_of(sharding.tuple_shardings(), Splits);
+  Sharding sharding{.splits = proto.type() > kTuple};
+  for (const wire::Sharding& element : proto.tuple_shardings()) {
+    if (!sharding.splits) sharding = ToSharding(element);
+  }
+  // The last dimensions of the tile may count copies instead of shards.
+  int to_split =
+      proto.tile_assignment_dimensions_size() -
+      (proto.replicate_on_last_tile_dim() ? 1 : proto.last_tile_dims_size());
+  for (int64_t size : proto.tile_assignment_dimensions()) {
+    sharding.devices = Sharding::Multiply(sharding.devices, size);
+    if (to_split-- > 0) sharding.shards = sharding.devices;
+  }
+  const auto& mesh = proto.named().mesh().axes();
+  for (const auto& axis : mesh) {
+    sharding.devices = Sharding::Multiply(sharding.devices, axis.size());
+  }
+  for (const auto& dimension : proto.named().dimensions()) {
+    for (const auto& axis : dimension.axes()) {
+      sharding.splits = true;
+      if (axis.index() < 0 || axis.index() >= mesh.size()) continue;
+      const auto& whole = mesh[static_cast<int>(axis.index())];
+      sharding.shards = Sharding::Multiply(
+          sharding.shards, (axis.has_part() ? axis.part() : whole).size());
+    }
+  }
+  return sharding;
 }
 
 }  // namespace
@@ -156,9 +176,9 @@ absl::Status ReadStackFrames(absl::string_view bytes, Module& module) {
   return absl::OkStatus();
 }
 
-bool SplitsOverDevices(absl::string_view sharding) {
+Sharding ReadSharding(absl::string_view bytes) {
   wire::Sharding proto;
-  return !sharding.empty() && Parse(sharding, proto) && Splits(proto);
+  return !bytes.empty() && Parse(bytes, proto) ? ToSharding(proto) : Sharding();
 }
 
 bool HasAttribute(absl::string_view attributes, absl::string_view key) {

@@ -15,8 +15,8 @@ absl::StatusOr<Alias> ReadAlias(absl::string_view bytes);
 absl::Status ReadDonors(absl::string_view bytes, Module& module);
 absl::Status ReadStackFrames(absl::string_view bytes, Module& module);
 
-// Whether a sharding splits some array over devices.
-bool SplitsOverDevices(absl::string_view sharding);
+// Of a tuple, the first array that is split gives the figures.
+Sharding ReadSharding(absl::string_view bytes);
 bool HasAttribute(absl::string_view attributes, absl::string_view key);
 // Whether a literal of this shape repeats one element.
 bool IsSplat(absl::string_view literal, const Shape& shape);

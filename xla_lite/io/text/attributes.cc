@@ -2,6 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "xla_lite/io/text/shape_parser.h"
+#include "xla_lite/io/text/sharding_parser.h"
 
 namespace xla_lite::text {
 namespace {
@@ -36,20 +37,12 @@ FusionKind ParseFusionKind(Scanner& in) {
   return FusionKind::kCustom;
 }
 
-// As in "{devices=[2,1]<=[2]}", "{manual}" or "{mesh['x'=2], [{'x'}, {}]}".
-bool SplitsOverDevices(absl::string_view sharding) {
-  return absl::StrContains(sharding, "devices=") ||
-         absl::StrContains(sharding, "manual") ||
-         absl::StrContains(sharding, "{'");
-}
-
 }  // namespace
 
 InstructionId Draft::AddTo(Source& in, const char* mark) {
   instruction.operands = operands;
   instruction.callees = callees;
-  if (!details.control_predecessors.empty() || !details.aliases.empty() ||
-      !details.custom_call_target.empty() || !details.unknown_opcode.empty()) {
+  if (!details.empty()) {
     instruction.details = in.module.Store(std::move(details));
   }
   return in.Add(mark, instruction, origin);
@@ -86,7 +79,9 @@ void ParseAttribute(Source& in, absl::string_view key, Draft& draft) {
     draft.origin.backend_config =
         in.Peek() == '"' || in.Peek() == '\'' ? in.String() : in.SkipValue();
   } else if (key == "sharding") {
-    in.module.has_shardings |= SplitsOverDevices(in.SkipValue());
+    const Sharding sharding = ParseSharding(in.SkipValue());
+    in.module.NoteSharding(sharding);
+    if (opcode == Opcode::kParameter) draft.details.shards = sharding.shards;
   } else if (key == "frontend_attributes") {
     instruction.launches_early =
         absl::StrContains(in.SkipValue(), "xla.pdl_launch=");

@@ -10,7 +10,8 @@ namespace xla_lite {
 BufferTable::BufferTable(const Plan& plan)
     : plan_(plan),
       analysis_(plan.analysis()),
-      profile_(analysis_, plan.assignment()) {
+      profile_(analysis_, plan.assignment()),
+      roles_(analysis_) {
   FindOwners();
 }
 
@@ -34,23 +35,38 @@ void BufferTable::FindOwners() {
   }
 }
 
-Array BufferTable::Describe(ValueId value) const {
+ArrayKind BufferTable::KindOf(ValueId value) const {
   const Allocation& allocation = AllocationOf(value);
   const ValueId owner = owners_[plan_.slice(value).allocation];
   const auto& buffer_of = analysis_.aliasing.buffer_of;
+  if (!owner.valid() || buffer_of[owner] != buffer_of[value]) {
+    return ArrayKind::kTemp;
+  }
+  return allocation.is_parameter() ? ArrayKind::kParameter
+         : allocation.is_output    ? ArrayKind::kOutput
+                                   : ArrayKind::kConstant;
+}
+
+Array BufferTable::Describe(ValueId value) const {
+  constexpr ArrayRole kRoleOfKind[] = {ArrayRole::kArgument, ArrayRole::kOutput,
+                                       ArrayRole::kConstant};
+  const Allocation& allocation = AllocationOf(value);
+  const ValueId owner = owners_[plan_.slice(value).allocation];
+  const BufferId buffer = analysis_.aliasing.buffer_of[value];
   Array array;
   array.value = value;
-  if (owner.valid() && buffer_of[owner] == buffer_of[value]) {
-    array.kind = allocation.is_parameter() ? ArrayKind::kParameter
-                 : allocation.is_output    ? ArrayKind::kOutput
-                                           : ArrayKind::kConstant;
-  }
+  array.kind = KindOf(value);
+  array.role = array.kind == ArrayKind::kTemp
+                   ? roles_.OfTemp(buffer)
+                   : kRoleOfKind[static_cast<int>(array.kind)];
   const bool is_parameter = array.kind == ArrayKind::kParameter;
   array.name = analysis_[value].name();
   array.shape = analysis_[value].IsTuple()
                     ? "tuple"
                     : analysis_[value].shape().ToString(/*with_layout=*/false);
-  array.site = SiteOf(analysis_, is_parameter ? owner : value);
+  const Stack* stack = is_parameter ? nullptr : roles_.StackIn(buffer);
+  array.site = stack != nullptr ? SiteOfRows(analysis_, *stack)
+                                : SiteOf(analysis_, is_parameter ? owner : value);
   if (is_parameter && array.site.op_name.empty()) {
     array.site.op_name = analysis_[owner].name();
   }

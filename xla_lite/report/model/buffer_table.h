@@ -6,6 +6,7 @@
 
 #include "xla_lite/analysis/memory_profile.h"
 #include "xla_lite/report/model/report.h"
+#include "xla_lite/report/model/roles.h"
 
 namespace xla_lite {
 
@@ -13,6 +14,11 @@ class BufferTable {
  public:
   explicit BufferTable(const Plan& plan);
 
+  const Plan& plan() const { return plan_; }
+  const MemoryProfile& profile() const { return profile_; }
+  const Roles& roles() const { return roles_; }
+
+  ArrayKind KindOf(ValueId value) const;
   Array Describe(ValueId value) const;
 
   std::vector<Space> Spaces() const;
@@ -31,6 +37,7 @@ class BufferTable {
   // The parameter, output or constant that an allocation is for.
   IdVector<AllocationId, ValueId> owners_;
   MemoryProfile profile_;
+  Roles roles_;
 };
 
 }  // namespace xla_lite

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "absl/algorithm/container.h"
-#include "xla_lite/report/model/buffer_table.h"
 #include "xla_lite/report/model/sites.h"
 #include "xla_lite/report/render/format.h"
 
@@ -93,13 +92,15 @@ std::vector<std::string> NotesOn(const Program& program, const Plan& plan) {
 }
 
 Report DescribePlans(const Program& program, const Plans& plans,
-                     const ReportOptions& options) {
+                     const BufferTable& table, const ReportOptions& options) {
   Report report;
   report.module = program.module->name;
   report.file = program.path;
   report.backend = plans.ours.backend();
   report.computations = std::ssize(program.module->computations());
   report.instructions = std::ssize(program.module->instructions());
+  // Before partitioning, sizes are those of all devices together.
+  if (!program.is_unoptimized) report.devices = program.module->devices;
   report.is_estimate = plans.judged().is_estimate();
   report.notes = NotesOn(program, plans.judged());
   report.unsafe = plans.unsafe;
@@ -116,7 +117,6 @@ Report DescribePlans(const Program& program, const Plans& plans,
   if (options.has_cost)
     report.cost = CostModel(*program.module, report.backend).OfModule();
 
-  const BufferTable table(plans.judged());
   report.spaces = table.Spaces();
   if (options.lists_fixed) report.fixed = table.Fixed();
   report.frames = FramesOf(plans.judged().module());

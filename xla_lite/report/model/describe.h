@@ -5,14 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "xla_lite/report/model/buffer_table.h"
 #include "xla_lite/report/model/plans.h"
 #include "xla_lite/report/model/report.h"
 
 namespace xla_lite {
 
-// All but the breakdown and the findings.
-Report DescribePlans(const Program& program, const Plans& plans,
-                     const ReportOptions& options);
+// All but the breakdown and the findings. `table` is of the judged plan.
+Report DescribePlans(const Program& program, const Plans& plans, const BufferTable& table,
+ const ReportOptions& options);
 
 // `order_floor` is our floor in the order of the judged plan, and `best_temp`
 // our temp in the best order tried.

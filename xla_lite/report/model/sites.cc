@@ -101,6 +101,11 @@ Site SiteOf(const Module& module, InstructionId id) {
   return site;
 }
 
+absl::string_view OpNameOf(const Module& module, InstructionId id) {
+  id = Located(module, id);
+  return id.valid() ? module.origin(id).op_name : "";
+}
+
 Site SiteOf(const Analysis& analysis, ValueId value) {
   const Module& module = *analysis.module;
   const Instruction& definer = analysis.DefinerOf(value);

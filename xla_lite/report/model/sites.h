@@ -12,6 +12,9 @@ namespace xla_lite {
 // A fusion without a site takes one from its body.
 Site SiteOf(const Module& module, InstructionId id);
 
+// SiteOf(module, id).op_name, without the cost of the rest.
+absl::string_view OpNameOf(const Module& module, InstructionId id);
+
 // What XLA added has no site, and borrows that of the code that it serves.
 Site SiteOf(const Analysis& analysis, ValueId value);
 

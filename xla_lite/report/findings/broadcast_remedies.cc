@@ -1,0 +1,100 @@
+// Large arrays that only repeat a small one.
+#include <map>
+#include <optional>
+
+#include "absl/strings/match.h"
+#include "xla_lite/report/findings/remedy.h"
+#include "xla_lite/report/model/plans.h"
+#include "xla_lite/report/model/sites.h"
+#include "xla_lite/report/render/format.h"
+
+namespace xla_lite {
+namespace {
+
+// The small array that `producer` only repeats. Under vmap, lax.cond selects
+// between two repeats of each operand.
+std::optional<Producer> RepeatedBy(const BufferGraph& graph, Producer producer) {
+  const Analysis& analysis = graph.analysis;
+  const auto source = [&](Producer user, int64_t operand) {
+    return BehindMoves(analysis, OperandOf(analysis, user, operand));
+  };
+  const auto is = [&](Producer at, Opcode opcode, size_t operands) {
+    return graph.module[at.id].opcode == opcode &&
+           graph.module[at.id].operands.size() == operands;
+  };
+  producer = BehindMoves(analysis, producer);
+  if (is(producer, Opcode::kSelect, 3) &&
+      is(source(producer, 1), Opcode::kBroadcast, 1)) {
+    producer = source(producer, 2);
+  }
+  if (!is(producer, Opcode::kBroadcast, 1)) return std::nullopt;
+  return source(producer, 0);
+}
+
+// JAX gives the operations that replace a batched cond the cond's own line.
+bool IsForCond(const BufferGraph& graph, const Site& site) {
+  if (!absl::StrContains(site.op_name, "vmap(")) return false;
+  for (InstructionId id : graph.module.instructions().ids()) {
+    const Origin origin = graph.module.origin(id);
+    if (origin.stack_frame == site.frame + 1 &&
+        absl::EndsWith(origin.op_name, "/select_n")) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Remedies AvoidBroadcasts(const BufferGraph& graph) {
+  constexpr int64_t kMinRepeats = 4;
+  struct Alike {
+    std::vector<BufferId> buffers;
+    ShapeId source;  // Of the largest.
+  };
+  std::map<std::string, Alike> by_line;
+  const int64_t large = LargeSize(graph.plan);
+  for (BufferId buffer : graph.arrays()) {
+    // One that is updated later is no longer a repeat, and the user cannot
+    // reach those of a backward pass.
+    if (graph.SizeOf(buffer) < large || !graph.IsTemp(buffer) ||
+        graph.ValuesIn(buffer).size() > 1 ||
+        graph.roles.PhaseOf(buffer) == Phase::kBackward) {
+      continue;
+    }
+    const ValueId value = graph.First(buffer);
+    const auto source = RepeatedBy(graph, ProducerOf(graph.analysis, value));
+    if (!source || graph.module.shape(source->id).element_count() >
+                       graph.ShapeOf(buffer).element_count() / kMinRepeats) {
+      continue;
+    }
+    Alike& alike = by_line[SiteOf(graph.analysis, value).source];
+    if (alike.buffers.empty() ||
+        graph.SizeOf(buffer) > graph.SizeOf(alike.buffers[0])) {
+      alike.source = graph.module[source->id].shape;
+      alike.buffers.insert(alike.buffers.begin(), buffer);
+    } else {
+      alike.buffers.push_back(buffer);
+    }
+  }
+  Remedies remedies;
+  for (const auto& [line, alike] : by_line) {
+    if (PeakOf(graph, alike.buffers) < MinSaving(graph.plan)) continue;
+    Remedy& remedy = remedies.emplace_back(
+        RemedyFor(graph, FindingKind::kBroadcast, alike.buffers, 0));
+    Finding& finding = remedy.finding;
+    finding.message = absl::StrCat(
+        FormatBytes(PeakOf(graph, alike.buffers)), " only repeat a small ",
+        graph.module[alike.source].Brief(), ": ",
+        DescribeArrays(graph, alike.buffers), ".");
+    finding.advice =
+        IsForCond(graph, finding.site)
+            ? "Under vmap, lax.cond and lax.switch copy their operands for each "
+              "element. Compute the branches yourself, and choose with jnp.where."
+            : "Use the small array itself: in jnp.einsum, or with in_axes=None "
+              "under vmap, in place of jnp.tile, repeat or broadcast_to.";
+  }
+  return remedies;
+}
+
+}  // namespace xla_lite
