@@ -46,7 +46,7 @@ struct InstructionDetails {
   bool empty() const {
     return control_predecessors.empty() && aliases.empty() &&
            custom_call_target.empty() && unknown_opcode.empty() &&
-           literal.empty() && attributes == nullptr && shards == 1;
+           literal.empty() && attributes == nullptr && shards == 0;
   }
 
   std::vector<InstructionId> control_predecessors;
@@ -55,7 +55,7 @@ struct InstructionDetails {
   absl::string_view unknown_opcode;  // The spelling of Opcode::kUnknown.
   absl::string_view literal;  // A built constant's bytes. Readers keep none.
   const Attributes* attributes = nullptr;  // Likewise; see Origin::attributes.
-  int64_t shards = 1;  // Of a parameter; see Sharding.
+  int64_t shards = 0;  // Of a parameter that has a sharding.
 };
 
 struct Instruction {
@@ -93,7 +93,6 @@ struct Instruction {
     return details ? details->custom_call_target : "";
   }
   absl::string_view literal() const { return details ? details->literal : ""; }
-  int64_t shards() const { return details ? details->shards : 1; }
 };
 
 // Where an instruction comes from.

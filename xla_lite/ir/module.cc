@@ -35,6 +35,7 @@ Module Module::CloneWithoutCode() const {
   clone.stack_frames = stack_frames;
   clone.has_shardings = has_shardings;
   clone.devices = devices;
+  clone.parameter_shards = parameter_shards;
   clone.decode_attributes = decode_attributes;
   clone.has_pass_attribute = has_pass_attribute;
   clone.shapes_ = shapes_;
@@ -176,6 +177,15 @@ absl::StatusOr<Attributes> Module::AttributesOf(InstructionId id) const {
   const absl::string_view encoded = encoded_attributes_[id];
   if (encoded.empty()) return absl::StatusOr<Attributes>(absl::in_place);
   return decode_attributes(encoded);
+}
+
+std::optional<int64_t> Module::ShardsOf(InstructionId parameter) const {
+  const Instruction& instruction = instructions_[parameter];
+  if (instruction.number < std::ssize(parameter_shards)) {
+    return parameter_shards[instruction.number];
+  }
+  if (!instruction.details || instruction.details->shards == 0) return {};
+  return instruction.details->shards;
 }
 
 std::string Module::NameOf(Position position) const {

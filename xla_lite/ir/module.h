@@ -135,6 +135,9 @@ class Module {
   // the input spells them wrongly.
   absl::StatusOr<Attributes> AttributesOf(InstructionId id) const;
 
+  // Into how many shards an entry parameter is split, if the input says.
+  std::optional<int64_t> ShardsOf(InstructionId parameter) const;
+
   // "name" for an array, else "name{1,0}".
   std::string NameOf(Position position) const;
 
@@ -149,7 +152,9 @@ class Module {
   std::vector<StackFrame> stack_frames;
   // Whether some instruction is annotated as split over devices.
   bool has_shardings = false;
-  int64_t devices = 1;  // The most that an annotation names.
+  int64_t devices = 1;  // That it is split over.
+  // spmd_parameters_shardings: by number, the shards of each entry parameter.
+  std::vector<int64_t> parameter_shards;
   // Decodes Origin::attributes.
   absl::StatusOr<Attributes> (*decode_attributes)(absl::string_view) = nullptr;
   // Whether it was compiled under our JAX pass, which sets this attribute.

@@ -92,6 +92,12 @@ class ModuleReader {
         case wire::Module::kBufferDonorFieldNumber:
           XLA_LITE_RETURN_IF_ERROR(ReadDonors(field.bytes(), module_));
           break;
+        case wire::Module::kSpmdParametersShardingsFieldNumber: {
+          const Sharding sharding = ReadSharding(field.bytes());
+          module_.devices = std::max(module_.devices, sharding.devices);
+          module_.parameter_shards.push_back(sharding.shards);
+          break;
+        }
         case wire::Module::kPayloadsFieldNumber:
           payloads_.push_back(field.bytes());
           break;
@@ -396,7 +402,7 @@ class ModuleReader {
     if (instruction.opcode == Opcode::kUnknown) {
       details.unknown_opcode = raw.opcode;
     }
-    if (instruction.opcode != Opcode::kParameter) details.shards = 1;
+    if (instruction.opcode != Opcode::kParameter) details.shards = 0;
     if (!details.empty()) {
       instruction.details = module_.Store(std::move(details));
     }

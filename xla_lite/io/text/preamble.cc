@@ -45,6 +45,8 @@ void ParseHeader(Source& in) {
       if (in.Boolean()) in.module.schedule.emplace();
     } else if (key == "input_output_alias") {
       ParseAliases(in, in.module.aliases);
+    } else if (key == "num_partitions") {
+      in.module.devices = Sharding::Multiply(1, in.Integer());
     } else if (key == "buffer_donor") {
       ParseDonors(in);
     } else if (key == "entry_computation_layout") {

@@ -10,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "xla_lite/report/findings/remedy.h"
 #include "xla_lite/report/model/plans.h"
 #include "xla_lite/report/model/sites.h"
@@ -22,6 +23,7 @@ namespace {
 struct Repeats {
   std::vector<BufferId> residuals;  // That it makes.
   std::vector<Slot> marks;          // One in each run, at the same operation.
+  std::string scopes;  // "Block_0, Block_1 and so on", if the runs have names.
 };
 
 // Tells an operation apart from all but its own repeats. Layers differ in the
@@ -35,6 +37,20 @@ std::string OperationKey(const Site& site, const Module& module) {
     absl::StrAppend(&key, ":", frame.line, ":", frame.column);
   }
   return key;
+}
+
+// The outermost scopes that tell two runs apart.
+std::string NameRuns(const BufferGraph& graph, BufferId first,
+                     BufferId second) {
+  const auto scopes = [&](BufferId buffer) -> std::vector<std::string> {
+    return absl::StrSplit(
+        ScopeOf(SiteOf(graph.analysis, graph.First(buffer)).op_name), '/');
+  };
+  const std::vector<std::string> a = scopes(first);
+  const std::vector<std::string> b = scopes(second);
+  const auto [of_a, of_b] = std::ranges::mismatch(a, b);
+  if (of_a == a.end() || of_b == b.end()) return "";
+  return absl::StrCat(*of_a, ", ", *of_b, " and so on");
 }
 
 std::optional<Repeats> FindRepeats(const BufferGraph& graph,
@@ -63,7 +79,9 @@ std::optional<Repeats> FindRepeats(const BufferGraph& graph,
   const auto median = absl::c_find_if(operations, [&](const auto& runs) {
     return 2 * (passed += graph.SizeOf(runs)) >= bytes;
   });
-  for (BufferId buffer : *median) repeats.marks.push_back(graph.BirthOf(buffer));
+  for (BufferId buffer : *median)
+    repeats.marks.push_back(graph.BirthOf(buffer));
+  repeats.scopes = NameRuns(graph, (*median)[0], (*median)[1]);
 
   // XLA fuses the first and the last run in ways of their own.
   for (BufferId buffer : residuals) {
@@ -95,7 +113,7 @@ Repeats SplitEvenly(const BufferGraph& graph,
   return repeats;
 }
 
-// The innermost function of the user's that makes nearly all of `residuals`.
+// "in f", for the user's innermost function that makes nearly all `residuals`.
 std::string FunctionBehind(const BufferGraph& graph,
                            const std::vector<BufferId>& residuals) {
   constexpr int kMaxFrames = 256;
@@ -135,7 +153,7 @@ std::string FunctionBehind(const BufferGraph& graph,
   std::string name;
   walk(heaviest.second, [&](const StackFrame& frame, const Share& share) {
     if (name.empty() && share.bytes >= all - all / 10) {
-      name = absl::StrReplaceAll(frame.function, {{".<locals>", ""}});
+      name = "in " + absl::StrReplaceAll(frame.function, {{".<locals>", ""}});
     }
   });
   return name;
@@ -255,6 +273,12 @@ std::optional<Remedy> Checkpoint(const BufferGraph& graph, Phase phase,
                                  const std::vector<BufferId>& all) {
   std::optional<Repeats> found = FindRepeats(graph, all);
   const bool does_repeat = found.has_value();
+  // Within one layer, q, k and v look like repeats, but are needed together.
+  constexpr size_t kMinRunsToNest = 4;
+  if (phase == Phase::kRecomputed &&
+      (!found || found->marks.size() < kMinRunsToNest)) {
+    return std::nullopt;
+  }
   const Repeats repeats = found ? *std::move(found) : SplitEvenly(graph, all);
   const Cuts cuts(graph, phase, repeats);
   const auto whole = static_cast<double>(PeakOf(graph, repeats.residuals));
@@ -270,8 +294,8 @@ std::optional<Remedy> Checkpoint(const BufferGraph& graph, Phase phase,
   }
   if (cuts.slots().empty() || kept >= whole) return std::nullopt;
 
-  Remedy remedy =
-      RemedyFor(graph, FindingKind::kResiduals, repeats.residuals, kept / whole);
+  Remedy remedy = RemedyFor(graph, FindingKind::kResiduals, repeats.residuals,
+                            kept / whole);
   Finding& finding = remedy.finding;
   finding.message = absl::StrCat(
       phase == Phase::kRecomputed ? "One checkpoint recomputes "
@@ -284,14 +308,14 @@ std::optional<Remedy> Checkpoint(const BufferGraph& graph, Phase phase,
     finding.advice = AdviseStretches(graph, cuts, checkpoint);
     return remedy;
   }
-  const std::string function = FunctionBehind(graph, repeats.residuals);
-  const std::string block =
-      absl::StrCat("the block that runs ", runs, " times",
-                   function.empty() ? "" : " (in " + function + ")");
+  std::string name = repeats.scopes;
+  if (name.empty()) name = FunctionBehind(graph, repeats.residuals);
+  const std::string block = absl::StrCat("the block that runs ", runs, " times",
+                                         name.empty() ? "" : " (" + name + ")");
   if (stride > 1) {
-    finding.advice = absl::StrCat("Take ", block, " ", stride,
-                                  " runs at a time, and wrap each such group in ",
-                                  checkpoint, ".");
+    finding.advice = absl::StrCat(
+        "Take ", block, " ", stride,
+        " runs at a time, and wrap each such group in ", checkpoint, ".");
   } else if (phase == Phase::kForward && IsCheckpointed(graph, all)) {
     finding.advice = absl::StrCat("The checkpoint on ", block,
                                   " saves more than its input: put the whole "

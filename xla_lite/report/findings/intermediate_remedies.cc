@@ -28,7 +28,7 @@ constexpr int64_t kMaxChunks = 64;
 struct Stretch {
   std::vector<BufferId> members;
   std::vector<InstructionId> instructions;  // That read or write them.
-  int64_t elements = 0;  // Of the largest member.
+  int64_t elements = 0;                     // Of the largest member.
   int64_t boundary = 1;  // Elements of the largest input or output.
 };
 
@@ -135,10 +135,11 @@ bool Mentions(const BufferGraph& graph, const Stretch& stretch,
   });
 }
 
-// XLA may have merged axes in some members, so the one with most speaks for all.
+// XLA may have merged axes in some members, so the one with most speaks for
+// all.
 const Shape& ShapeOf(const BufferGraph& graph, const Stretch& stretch) {
-  return graph.ShapeOf(*std::ranges::max_element(
-      stretch.members, {}, [&](BufferId id) {
+  return graph.ShapeOf(
+      *std::ranges::max_element(stretch.members, {}, [&](BufferId id) {
         return std::pair(graph.ShapeOf(id).element_count(),
                          graph.ShapeOf(id).rank());
       }));
@@ -149,15 +150,17 @@ bool IsAttention(const BufferGraph& graph, const Stretch& stretch) {
   const Dimensions& sizes = ShapeOf(graph, stretch).dimensions();
   if (sizes.size() < 3 || sizes.back() != sizes[sizes.size() - 2]) return false;
   const auto has = [&](const Instruction& instruction, Opcode opcode) {
-    if (instruction.opcode != Opcode::kFusion) return instruction.opcode == opcode;
+    if (instruction.opcode != Opcode::kFusion)
+      return instruction.opcode == opcode;
     return absl::c_any_of(
         graph.module[instruction.callees[0]].instructions,
         [&](InstructionId id) { return graph.module[id].opcode == opcode; });
   };
   return Mentions(graph, stretch, "dot_general") &&
-         absl::c_any_of(stretch.instructions, [&](InstructionId id) {
-           return has(graph.module[id], Opcode::kExponential);
-         }) &&
+         absl::c_any_of(stretch.instructions,
+                        [&](InstructionId id) {
+                          return has(graph.module[id], Opcode::kExponential);
+                        }) &&
          Mentions(graph, stretch, "reduce_max");
 }
 
@@ -179,10 +182,11 @@ Chunking ChooseChunks(const Shape& shape, int64_t chunks, bool is_mapped) {
 }
 
 bool IsAxisOfArgument(const BufferGraph& graph, int64_t length) {
-  return absl::c_any_of(
-      graph.module[graph.module.entry].parameters, [&](InstructionId id) {
-        return absl::c_linear_search(graph.module.shape(id).dimensions(), length);
-      });
+  return absl::c_any_of(graph.module[graph.module.entry].parameters,
+                        [&](InstructionId id) {
+                          return absl::c_linear_search(
+                              graph.module.shape(id).dimensions(), length);
+                        });
 }
 
 // Under jacrev, vmap runs the backward pass once for each output, and the
@@ -216,9 +220,12 @@ Remedy Chunk(const BufferGraph& graph, const Stretch& stretch,
       ". What goes in and comes out is ", Count(ratio, "time"), " smaller.");
 
   // Without a checkpoint, lax.map would stack each chunk for the backward pass.
-  const bool is_differentiated = absl::c_any_of(buffers, [&](BufferId id) {
-    return graph.roles.PhaseOf(id) != Phase::kOutside;
-  }) && !Mentions(graph, stretch, "vmap(transpose(");
+  const bool is_differentiated =
+      absl::c_any_of(buffers,
+                     [&](BufferId id) {
+                       return graph.roles.PhaseOf(id) != Phase::kOutside;
+                     }) &&
+      !Mentions(graph, stretch, "vmap(transpose(");
   const std::string in_chunks = absl::StrCat(
       "the axis of length ", length, " in chunks: lax.map(",
       is_differentiated ? "jax.checkpoint(f)" : "f", ", xs, batch_size=", chunk,
@@ -230,8 +237,8 @@ Remedy Chunk(const BufferGraph& graph, const Stretch& stretch,
   } else if (is_attention && graph.plan.backend() == Backend::kGpu) {
     finding.advice = absl::StrCat(
         "Use jax.nn.dot_product_attention(implementation=\"cudnn\") on 16-bit "
-        "inputs, which stores none, or take ",
-        chunk, " of the ", length, " along that axis at a time, with lax.map",
+        "inputs, which stores none. Or go over the axis of length ",
+        length, " in chunks of ", chunk, ", with lax.map",
         is_differentiated ? " and jax.checkpoint." : ".");
   } else {
     finding.advice = absl::StrCat(
@@ -254,8 +261,8 @@ Remedies ChunkIntermediates(const BufferGraph& graph) {
   for (const Stretch& stretch : stretches) {
     const Shape& shape = ShapeOf(graph, stretch);
     const bool is_mapped = Mentions(graph, stretch, "vmap(");
-    Alike& alike =
-        groups[{is_mapped, is_mapped ? shape.dimensions()[0] : stretch.elements}];
+    Alike& alike = groups[{
+        is_mapped, is_mapped ? shape.dimensions()[0] : stretch.elements}];
     alike.is_repeated = alike.largest != nullptr;
     if (alike.largest == nullptr) alike.largest = &stretch;
     alike.buffers.insert(alike.buffers.end(), stretch.members.begin(),
@@ -264,9 +271,9 @@ Remedies ChunkIntermediates(const BufferGraph& graph) {
   Remedies remedies;
   for (auto& [key, alike] : groups) {
     // Where every layer keeps them for the backward pass, that is the cause.
-    const bool is_cause =
-        !alike.is_repeated || IsAttention(graph, *alike.largest) ||
-        Mentions(graph, *alike.largest, "vmap(transpose(");
+    const bool is_cause = !alike.is_repeated ||
+                          IsAttention(graph, *alike.largest) ||
+                          Mentions(graph, *alike.largest, "vmap(transpose(");
     if (!is_cause) {
       std::erase_if(alike.buffers, [&](BufferId id) {
         return graph.roles.IsResidual(id) &&

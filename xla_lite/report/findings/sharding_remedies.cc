@@ -17,10 +17,11 @@ std::string NameOf(const BufferGraph& graph, BufferId argument) {
   return graph.table.Describe(graph.First(argument)).site.op_name;
 }
 
-// Over how many devices an argument has the same bytes.
+// Over how many devices an argument has the same bytes; 1 if unknown.
 int64_t CopiesOf(const BufferGraph& graph, BufferId argument) {
-  return graph.module.devices /
-         graph.analysis.DefinerOf(graph.First(argument)).shards();
+  const int64_t devices = graph.module.devices;
+  const InstructionId id = graph.analysis[graph.First(argument)].instruction();
+  return devices / graph.module.ShardsOf(id).value_or(devices);
 }
 
 // Whether each reader goes over it element by element, as an optimizer does
@@ -57,8 +58,10 @@ std::optional<Remedy> ShardArguments(const BufferGraph& graph,
     }
   }
   // One weight at a time is whole again.
-  const BufferId whole = weights.empty() ? BufferId() : graph.LargestOf(weights);
-  if (weights.size() > 1) chosen.insert(chosen.end(), weights.begin(), weights.end());
+  const BufferId whole =
+      weights.empty() ? BufferId() : graph.LargestOf(weights);
+  if (weights.size() > 1)
+    chosen.insert(chosen.end(), weights.begin(), weights.end());
   if (chosen.empty()) return std::nullopt;
 
   Remedy remedy = RemedyFor(graph, FindingKind::kSharding, chosen, 1);
@@ -72,7 +75,8 @@ std::optional<Remedy> ShardArguments(const BufferGraph& graph,
   }
   // Their new values, and what the update computes on the way, shrink too.
   for (BufferId buffer : graph.arrays()) {
-    const auto entry = share_by_elements.find(graph.ShapeOf(buffer).element_count());
+    const auto entry =
+        share_by_elements.find(graph.ShapeOf(buffer).element_count());
     if (entry != share_by_elements.end() && graph.roles.has_gradient() &&
         (graph.IsTemp(buffer) || graph.KindOf(buffer) == ArrayKind::kOutput) &&
         graph.roles.PhaseOf(buffer) == Phase::kOutside) {
@@ -111,7 +115,8 @@ std::optional<Remedy> ShardBatch(const BufferGraph& graph,
   for (BufferId data : replicated) {
     const Dimensions& sizes = graph.ShapeOf(data).dimensions();
     const Allocation& allocation =
-        graph.plan.allocations()[graph.plan.slice(graph.First(data)).allocation];
+        graph.plan
+            .allocations()[graph.plan.slice(graph.First(data)).allocation];
     const bool is_last =
         allocation.parameter_number + kMaxDataArguments >=
         std::ssize(graph.module[graph.module.entry].parameters);
@@ -126,7 +131,8 @@ std::optional<Remedy> ShardBatch(const BufferGraph& graph,
       const Shape& shape = graph.ShapeOf(buffer);
       const int axis = graph.roles.StackIn(buffer) ? 1 : 0;
       if (graph.IsTemp(buffer) && shape.rank() > axis + 1 &&
-          (shape.dimensions()[axis] == sizes[0] || shape.dimensions()[axis] == flat) &&
+          (shape.dimensions()[axis] == sizes[0] ||
+           shape.dimensions()[axis] == flat) &&
           !weight_elements.contains(shape.element_count()) &&
           !graph.roles.GatherBehind(buffer)) {
         batched.push_back(buffer);
@@ -139,10 +145,12 @@ std::optional<Remedy> ShardBatch(const BufferGraph& graph,
                      1.0 / static_cast<double>(devices));
     best->finding.message = absl::StrCat(
         "The argument ", NameOf(graph, data), " is not split, so each of the ",
-        devices, " devices holds ", FormatBytes(bytes), " for the whole batch of ",
-        sizes[0], ": ", DescribeArrays(graph, batched), ".");
+        devices, " devices holds ", FormatBytes(bytes),
+        " for the whole batch of ", sizes[0], ": ",
+        DescribeArrays(graph, batched), ".");
     best->finding.advice =
-        "Split its first axis in in_shardings, and hold the activations to that "
+        "Split its first axis in in_shardings, and hold the activations to "
+        "that "
         "with lax.with_sharding_constraint.";
   }
   return best;
@@ -150,12 +158,16 @@ std::optional<Remedy> ShardBatch(const BufferGraph& graph,
 
 // The share of a buffer that one step of a loop slices out, if that is all that
 // loops do with it.
-std::optional<double> ShareOfOneStep(const BufferGraph& graph, BufferId buffer) {
+std::optional<double> ShareOfOneStep(const BufferGraph& graph,
+                                     BufferId buffer) {
   const Module& module = graph.module;
   std::optional<double> share;
   const auto consider = [&](Producer at) {
-    if (module[at.id].opcode != Opcode::kDynamicSlice || module[at.id].operands.empty()) return;
-    const Producer source = BehindMoves(graph.analysis, OperandOf(graph.analysis, at, 0));
+    if (module[at.id].opcode != Opcode::kDynamicSlice ||
+        module[at.id].operands.empty())
+      return;
+    const Producer source =
+        BehindMoves(graph.analysis, OperandOf(graph.analysis, at, 0));
     if (graph.roles.GatherBehind(graph.BufferOf(source.value))) {
       share = static_cast<double>(module.shape(at.id).element_count()) /
               static_cast<double>(graph.ShapeOf(buffer).element_count());
@@ -181,7 +193,8 @@ std::optional<Remedy> ShardAnotherAxis(const BufferGraph& graph) {
   std::vector<std::pair<BufferId, Producer>> gathered;
   for (BufferId buffer : graph.arrays()) {
     const auto gather = graph.roles.GatherBehind(buffer);
-    if (!gather || !graph.IsTemp(buffer) || graph.roles.StackIn(buffer)) continue;
+    if (!gather || !graph.IsTemp(buffer) || graph.roles.StackIn(buffer))
+      continue;
     gathered.emplace_back(buffer, *gather);
     const std::optional<double> share = ShareOfOneStep(graph, buffer);
     if (share && *share < 1) shares[gather->id] = *share;
@@ -191,7 +204,8 @@ std::optional<Remedy> ShardAnotherAxis(const BufferGraph& graph) {
   Producer largest;
   for (const auto& [buffer, gather] : gathered) {
     if (!shares.contains(gather.id)) continue;
-    if (buffers.empty() || graph.SizeOf(buffer) > graph.SizeOf(graph.BufferOf(largest.value))) {
+    if (buffers.empty() ||
+        graph.SizeOf(buffer) > graph.SizeOf(graph.BufferOf(largest.value))) {
       largest = gather;
       share = shares[gather.id];
     }
@@ -201,17 +215,21 @@ std::optional<Remedy> ShardAnotherAxis(const BufferGraph& graph) {
   Remedy remedy = RemedyFor(graph, FindingKind::kSharding, buffers, share);
   const auto operands = graph.module[largest.id].operands;
   const ShapeIndex index = graph.analysis[largest.value].index();
-  const int64_t operand = operands.size() > 1 && !index.empty() ? index.back() : 0;
+  const int64_t operand =
+      operands.size() > 1 && !index.empty() ? index.back() : 0;
   std::string name = remedy.finding.site.op_name;
   if (operand < std::ssize(operands)) {
     const BufferId source = graph.BufferOf(
-        BehindMovesAndLoops(graph.analysis, OperandOf(graph.analysis, largest, operand)).value);
-    if (graph.KindOf(source) == ArrayKind::kParameter) name = NameOf(graph, source);
+        BehindMovesAndLoops(graph.analysis,
+                            OperandOf(graph.analysis, largest, operand))
+            .value);
+    if (graph.KindOf(source) == ArrayKind::kParameter)
+      name = NameOf(graph, source);
   }
   remedy.finding.message = absl::StrCat(
       "A loop gathers ", FormatBytes(PeakOf(graph, buffers)), " from all ",
-      graph.module.devices, " devices to use one slice at each step; the largest is ",
-      name, ".");
+      graph.module.devices,
+      " devices to use one slice at each step; the largest is ", name, ".");
   remedy.finding.advice =
       "They are split along the axis that is scanned over. Leave that axis "
       "whole, with None in its PartitionSpec, and split another.";
@@ -221,11 +239,13 @@ std::optional<Remedy> ShardAnotherAxis(const BufferGraph& graph) {
 }  // namespace
 
 Remedies ShardBetter(const BufferGraph& graph) {
-  if (graph.module.devices < 2 || graph.plan.prepared().is_unoptimized) return {};
+  if (graph.module.devices < 2 || graph.plan.prepared().is_unoptimized)
+    return {};
   std::vector<BufferId> replicated;
   for (BufferId buffer : graph.arrays()) {
     if (graph.KindOf(buffer) == ArrayKind::kParameter &&
-        graph.analysis.DefinerOf(graph.First(buffer)).opcode == Opcode::kParameter &&
+        graph.analysis.DefinerOf(graph.First(buffer)).opcode ==
+            Opcode::kParameter &&
         CopiesOf(graph, buffer) > 1) {
       replicated.push_back(buffer);
     }
@@ -233,7 +253,7 @@ Remedies ShardBetter(const BufferGraph& graph) {
   Remedies remedies;
   for (const std::optional<Remedy>& remedy :
        {ShardArguments(graph, replicated), ShardBatch(graph, replicated),
-                  ShardAnotherAxis(graph)}) {
+        ShardAnotherAxis(graph)}) {
     if (remedy) remedies.push_back(*remedy);
   }
   return remedies;

@@ -77,6 +77,15 @@ std::vector<std::string> NotesOn(const Program& program, const Plan& plan) {
         "Unknown opcodes are taken to write new arrays and share nothing: ",
         Enumerate(unknown), "."));
   }
+  const Module& module = *program.module;
+  if (module.devices > 1 && !program.is_unoptimized &&
+      absl::c_none_of(module[module.entry].parameters, [&](InstructionId id) {
+        return module.ShardsOf(id).has_value();
+      })) {
+    notes.emplace_back(
+        "This file does not say which arguments are replicated. A dump made "
+        "with --xla_dump_hlo_as_proto does.");
+  }
   if (!plan.order_is_known()) {
     notes.emplace_back(
         "The dump has no schedule. The stored sizes and offsets are real, but "
