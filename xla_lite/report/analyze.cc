@@ -58,6 +58,7 @@ Report TryAndReport(const Program& program, const Plans& plans,
   add(FindOrder(program, order, options, report));
   add(std::move(donations));
   add(std::move(copies));
+  add(FindPacking(*table, report));
   add(FindPadding(plan, report));
   add(FindSplats(plan));
   ranking->Complete(report);

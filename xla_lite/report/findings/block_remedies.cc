@@ -26,17 +26,20 @@ struct Repeats {
   std::string scopes;  // "Block_0, Block_1 and so on", if the runs have names.
 };
 
-// Tells an operation apart from all but its own repeats. Layers differ in the
-// numbers in their scopes.
-std::string OperationKey(const Site& site, const Module& module) {
+// What the repeats of an operation have in common. In a Python loop that is the
+// whole call stack. Blocks that are called one by one share only their own
+// line, and their scope but for its numbers.
+enum class SameBy : uint8_t { kStack, kLine };
+
+std::string OperationKey(const Site& site, const Module& module, SameBy by) {
   std::string key = site.op_name.substr(0, site.op_name.find('['));
   std::erase_if(key, absl::ascii_isdigit);
   absl::StrAppend(&key, site.source);
-  if (site.frame >= 0) {
-    const StackFrame& frame = module.stack_frames[site.frame];
-    absl::StrAppend(&key, ":", frame.line, ":", frame.column);
-  }
-  return key;
+  if (site.frame < 0) return key;
+  const StackFrame& frame = module.stack_frames[site.frame];
+  return by == SameBy::kStack
+             ? absl::StrCat(key, "#", site.frame)
+             : absl::StrCat(key, ":", frame.line, ":", frame.column);
 }
 
 // The outermost scopes that tell two runs apart.
@@ -54,14 +57,15 @@ std::string NameRuns(const BufferGraph& graph, BufferId first,
 }
 
 std::optional<Repeats> FindRepeats(const BufferGraph& graph,
-                                   const std::vector<BufferId>& residuals) {
+                                   const std::vector<BufferId>& residuals,
+                                   SameBy by) {
   absl::flat_hash_map<std::string, size_t> index;
   std::vector<std::vector<BufferId>> operations;
   for (BufferId buffer : residuals) {
     const ValueId value = graph.First(buffer);
-    const std::string key =
-        absl::StrCat(graph.analysis[value].position().node,
-                     OperationKey(SiteOf(graph.analysis, value), graph.module));
+    const std::string key = absl::StrCat(
+        graph.analysis[value].position().node,
+        OperationKey(SiteOf(graph.analysis, value), graph.module, by));
     const size_t at = index.try_emplace(key, operations.size()).first->second;
     operations.resize(index.size());
     operations[at].push_back(buffer);
@@ -73,15 +77,15 @@ std::optional<Repeats> FindRepeats(const BufferGraph& graph,
   }
   const int64_t bytes = graph.SizeOf(repeats.residuals);
   if (bytes == 0 || 2 * bytes < graph.SizeOf(residuals)) return std::nullopt;
-  // The number of runs is that of the median byte.
+  // XLA fuses some runs of an operation away, so the upper quartile counts.
   std::ranges::stable_sort(operations, {}, &std::vector<BufferId>::size);
   int64_t passed = 0;
-  const auto median = absl::c_find_if(operations, [&](const auto& runs) {
-    return 2 * (passed += graph.SizeOf(runs)) >= bytes;
+  const auto& typical = *absl::c_find_if(operations, [&](const auto& runs) {
+    return (passed += graph.SizeOf(runs)) >= bytes - bytes / 4;
   });
-  for (BufferId buffer : *median)
+  for (BufferId buffer : typical)
     repeats.marks.push_back(graph.BirthOf(buffer));
-  repeats.scopes = NameRuns(graph, (*median)[0], (*median)[1]);
+  repeats.scopes = NameRuns(graph, typical[0], typical[1]);
 
   // XLA fuses the first and the last run in ways of their own.
   for (BufferId buffer : residuals) {
@@ -121,7 +125,9 @@ std::string FunctionBehind(const BufferGraph& graph,
   std::map<int32_t, int64_t> bytes_by_frame;
   for (BufferId buffer : residuals) {
     const Site site = SiteOf(graph.analysis, graph.First(buffer));
-    if (site.frame >= 0) bytes_by_frame[site.frame + 1] += graph.SizeOf(buffer);
+    const bool is_own = absl::StrContains(site.op_name, "jvp(");
+    if (site.frame >= 0 && is_own)
+      bytes_by_frame[site.frame + 1] += graph.SizeOf(buffer);
   }
   struct Share {
     int64_t bytes = 0;
@@ -271,7 +277,8 @@ bool IsCheckpointed(const BufferGraph& graph,
 
 std::optional<Remedy> Checkpoint(const BufferGraph& graph, Phase phase,
                                  const std::vector<BufferId>& all) {
-  std::optional<Repeats> found = FindRepeats(graph, all);
+  std::optional<Repeats> found = FindRepeats(graph, all, SameBy::kStack);
+  if (!found) found = FindRepeats(graph, all, SameBy::kLine);
   const bool does_repeat = found.has_value();
   // Within one layer, q, k and v look like repeats, but are needed together.
   constexpr size_t kMinRunsToNest = 4;
@@ -310,19 +317,19 @@ std::optional<Remedy> Checkpoint(const BufferGraph& graph, Phase phase,
   }
   std::string name = repeats.scopes;
   if (name.empty()) name = FunctionBehind(graph, repeats.residuals);
-  const std::string block = absl::StrCat("the block that runs ", runs, " times",
+  const std::string block = absl::StrCat("the block that repeats",
                                          name.empty() ? "" : " (" + name + ")");
   if (stride > 1) {
     finding.advice = absl::StrCat(
         "Take ", block, " ", stride,
-        " runs at a time, and wrap each such group in ", checkpoint, ".");
+        " repeats at a time, and wrap each such group in ", checkpoint, ".");
   } else if (phase == Phase::kForward && IsCheckpointed(graph, all)) {
     finding.advice = absl::StrCat("The checkpoint on ", block,
                                   " saves more than its input: put the whole "
                                   "block under it, with no policy.");
   } else {
     finding.advice = absl::StrCat("Wrap ", block, " in ", checkpoint,
-                                  ", each run on its own.");
+                                  ", each repeat on its own.");
   }
   return remedy;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "xla_lite/report/model/buffer_table.h"
 #include "xla_lite/report/model/plans.h"
 #include "xla_lite/report/model/report.h"
 #include "xla_lite/report/model/trials.h"
@@ -18,10 +19,12 @@ std::vector<Finding> FindCopies(const Plan& plan);
 std::vector<Finding> FindDonations(
     const Plan& plan, absl::FunctionRef<int64_t(std::vector<Alias>)> saving_of);
 
-// These two read the report's breakdown and peaks.
+// These read the report's breakdown and peaks.
 std::vector<Finding> FindOrder(const Program& program, const OrderTrial& trial,
                                const ReportOptions& options,
                                const Report& report);
+std::vector<Finding> FindPacking(const BufferTable& table,
+                                 const Report& report);
 std::vector<Finding> FindPadding(const Plan& plan, const Report& report);
 
 std::vector<Finding> FindSplats(const Plan& plan);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "xla_lite/report/findings/remedy.h"
@@ -67,7 +68,8 @@ int64_t CarryBehindRows(const BufferGraph& graph, const Loop& loop) {
     }
     const BufferId buffer = graph.BufferOf(producer.value);
     if (producer.id == module[body].parameters[0]) {
-      if (value.IsArray() && !graph.roles.StackIn(buffer)) carry.push_back(buffer);
+      if (value.IsArray() && !graph.roles.StackIn(buffer))
+        carry.push_back(buffer);
       continue;
     }
     const auto operands = module[producer.id].operands;
@@ -126,21 +128,22 @@ Remedy Checkpoint(const BufferGraph& graph, const Loop& loop) {
            static_cast<double>(inner) * row;
   };
   const int64_t inner = DivisorNear(
-      loop.steps, std::llround(std::min(std::sqrt(steps * carry / row), steps)));
+      loop.steps,
+      std::llround(std::min(std::sqrt(steps * carry / row), steps)));
   const bool nests = NeedsCoarserCheckpoints(whole, kept(1), kept(inner));
   Remedy remedy = RemedyFor(graph, FindingKind::kResiduals, loop.buffers,
                             kept(nests ? inner : 1) / whole);
   const Site site = SiteOf(graph.module, loop.id);
   const bool is_checkpointed = IsCheckpointed(graph, loop);
   Finding& finding = remedy.finding;
-  finding.message =
-      absl::StrCat(DescribeLoop(graph, loop), " for the backward pass: ",
-                   DescribeArrays(graph, loop.buffers), ".");
+  finding.message = absl::StrCat(
+      DescribeLoop(graph, loop),
+      " for the backward pass: ", DescribeArrays(graph, loop.buffers), ".");
   if (IsInPackage(graph.module, site, "diffrax")) {
     const int64_t checkpoints = std::max<int64_t>(loop.steps / 8, 1);
-    remedy.shrinks =
-        RemedyFor(graph, finding.kind, loop.buffers,
-                  static_cast<double>(checkpoints) / steps).shrinks;
+    remedy.shrinks = RemedyFor(graph, finding.kind, loop.buffers,
+                               static_cast<double>(checkpoints) / steps)
+                         .shrinks;
     finding.advice = absl::StrCat(
         "Pass adjoint=diffrax.RecursiveCheckpointAdjoint(checkpoints=",
         checkpoints, ") to diffeqsolve.");
@@ -160,9 +163,8 @@ Remedy Checkpoint(const BufferGraph& graph, const Loop& loop) {
         "Its checkpoint saves more than the carry: put the whole body under "
         "jax.checkpoint, with no policy.";
   } else {
-    finding.advice = absl::StrCat(
-        "Wrap the function that it scans in ", CheckpointCall(graph.module, site),
-        ".");
+    finding.advice = absl::StrCat("Wrap the function that it scans in ",
+                                  CheckpointCall(graph.module, site), ".");
   }
   return remedy;
 }
@@ -170,13 +172,14 @@ Remedy Checkpoint(const BufferGraph& graph, const Loop& loop) {
 Remedy KeepFewer(const BufferGraph& graph, const Loop& loop) {
   const bool is_returned = !graph.IsTemp(loop.buffers[0]);
   const int64_t stride = DivisorNear(loop.steps, 10);
-  Remedy remedy = RemedyFor(
-      graph, FindingKind::kStacked, loop.buffers,
-      1.0 / static_cast<double>(is_returned ? stride : loop.steps));
+  Remedy remedy =
+      RemedyFor(graph, FindingKind::kStacked, loop.buffers,
+                1.0 / static_cast<double>(is_returned ? stride : loop.steps));
   Finding& finding = remedy.finding;
-  finding.message = absl::StrCat(DescribeLoop(graph, loop),
-                                 is_returned ? ", and they are returned: " : ": ",
-                                 DescribeArrays(graph, loop.buffers), ".");
+  finding.message =
+      absl::StrCat(DescribeLoop(graph, loop),
+                   is_returned ? ", and they are returned: " : ": ",
+                   DescribeArrays(graph, loop.buffers), ".");
   const bool is_solver =
       IsInPackage(graph.module, SiteOf(graph.module, loop.id), "diffrax");
   if (is_returned) {
@@ -188,9 +191,10 @@ Remedy KeepFewer(const BufferGraph& graph, const Loop& loop) {
                                  "only the last."));
   } else {
     finding.advice =
-        is_solver ? "Reduce each state as it is saved, with diffrax.SaveAt(fn=...)."
-                  : "Do the slicing or summing that follows the loop inside its "
-                    "body, and return only that from each step.";
+        is_solver
+            ? "Reduce each state as it is saved, with diffrax.SaveAt(fn=...)."
+            : "Do the slicing or summing that follows the loop inside its "
+              "body, and return only that from each step.";
   }
   return remedy;
 }
@@ -199,10 +203,27 @@ Remedy KeepFewer(const BufferGraph& graph, const Loop& loop) {
 
 Remedies CheckpointLoops(const BufferGraph& graph) {
   Remedies remedies;
+  // One scan in the source may run several times, as for each layer of an RNN.
+  std::map<std::pair<std::string, std::string>, size_t> by_line;
   for (const Loop& loop : LoopsThatStack(graph, [&](BufferId buffer) {
          return graph.IsTemp(buffer) && graph.roles.IsResidual(buffer);
        })) {
-    remedies.push_back(Checkpoint(graph, loop));
+    Remedy remedy = Checkpoint(graph, loop);
+    const std::string line = SiteOf(graph.module, loop.id).source;
+    const auto [entry, is_new] =
+        by_line.try_emplace({line, remedy.finding.advice}, remedies.size());
+    if (is_new || line.empty()) {
+      remedies.push_back(std::move(remedy));
+      continue;
+    }
+    Remedy& first = remedies[entry->second];
+    constexpr absl::string_view kAgain = " It runs several times.";
+    if (!absl::EndsWith(first.finding.message, kAgain)) {
+      absl::StrAppend(&first.finding.message, kAgain);
+    }
+    absl::c_copy(remedy.shrinks, std::back_inserter(first.shrinks));
+    absl::c_move(remedy.finding.arrays,
+                 std::back_inserter(first.finding.arrays));
   }
   return remedies;
 }

@@ -20,7 +20,8 @@ double BytesFreedBy(const BufferGraph& graph, const Shrink& shrink) {
 
 double BytesFreedBy(const BufferGraph& graph, const Remedy& remedy) {
   double bytes = 0;
-  for (const Shrink& shrink : remedy.shrinks) bytes += BytesFreedBy(graph, shrink);
+  for (const Shrink& shrink : remedy.shrinks)
+    bytes += BytesFreedBy(graph, shrink);
   return bytes;
 }
 
@@ -30,25 +31,30 @@ Finding WithSaving(Finding finding, int64_t saving) {
   return finding;
 }
 
-// A finding that is no saving can bring at most its arrays at the peak.
+// A finding that is no saving can bring at most its arrays at the peak. Of many
+// copies only the largest counts, as most are what another array starts from.
 void SetFalls(Report& report) {
   absl::flat_hash_map<absl::string_view, int64_t> at_peak;
   for (const Space& space : report.spaces) {
     if (space.kind != MemoryKind::kDevice) continue;
-    for (const Array& array : space.peak) at_peak[array.name] = array.slice.size;
+    for (const Array& array : space.peak)
+      at_peak[array.name] = array.slice.size;
   }
   for (Finding& finding : report.findings) {
-    if (finding.is_saving) {
+    if (finding.is_saving || finding.kind == FindingKind::kOrder ||
+        finding.kind == FindingKind::kPacking) {
       finding.fall = finding.bytes;
-    } else if (finding.kind != FindingKind::kDonation) {
-      for (const std::string& name : finding.arrays) {
-        if (const auto entry = at_peak.find(name); entry != at_peak.end()) {
-          finding.fall += entry->second;
-        }
-      }
-      finding.fall = finding.arrays.empty() ? finding.bytes
-                                            : std::min(finding.fall, finding.bytes);
+      continue;
     }
+    if (finding.kind == FindingKind::kDonation) continue;
+    for (const std::string& name : finding.arrays) {
+      const auto entry = at_peak.find(name);
+      if (entry == at_peak.end()) continue;
+      finding.fall = finding.kind == FindingKind::kCopy
+                         ? std::max(finding.fall, entry->second)
+                         : finding.fall + entry->second;
+    }
+    finding.fall = std::min(finding.fall, finding.bytes);
   }
 }
 
@@ -56,8 +62,9 @@ void SetFalls(Report& report) {
 
 Ranking::Ranking(const BufferTable& table) : graph_(table), forecast_(graph_) {
   std::vector<std::pair<double, Remedy>> remedies;
-  for (const auto find : {ShardBetter, AvoidBroadcasts, CheckpointLoops,
-                          CheckpointBlocks, KeepFewerSteps, ChunkIntermediates}) {
+  for (const auto find :
+       {ShardBetter, AvoidBroadcasts, CheckpointLoops, CheckpointBlocks,
+        KeepFewerSteps, ChunkIntermediates}) {
     for (Remedy& remedy : find(graph_)) {
       const double bytes = BytesFreedBy(graph_, remedy);
       if (bytes >= static_cast<double>(MinSaving(graph_.plan))) {
@@ -75,7 +82,8 @@ Ranking::Ranking(const BufferTable& table) : graph_(table), forecast_(graph_) {
   std::ranges::stable_sort(candidates_, std::greater(), &Candidate::saving);
 }
 
-int64_t Ranking::SavingOf(const std::vector<const Candidate*>& candidates) const {
+int64_t Ranking::SavingOf(
+    const std::vector<const Candidate*>& candidates) const {
   std::vector<Shrink> shrinks;
   for (const Candidate* candidate : candidates) {
     absl::c_copy(candidate->remedy.shrinks, std::back_inserter(shrinks));
@@ -112,9 +120,9 @@ void Ranking::Complete(Report& report) const {
                     FormatBytes(candidate.saving), ", and leaves ",
                     FormatBytes(total - candidate.saving), ".");
   }
-  std::ranges::stable_sort(report.findings, std::greater(), [](const Finding& f) {
-    return std::pair(f.fall, f.bytes);
-  });
+  std::ranges::stable_sort(
+      report.findings, std::greater(),
+      [](const Finding& f) { return std::pair(f.fall, f.bytes); });
 }
 
 // Takes the step that saves most each time. A change may save nothing until
@@ -151,7 +159,8 @@ std::vector<BudgetStep> Ranking::StepsTo(int64_t budget,
     for (const Candidate& candidate : candidates_) consider({&candidate});
     const int64_t worthwhile = std::min(now / 50, now - budget);
     for (size_t i = 0; most < worthwhile && i < candidates_.size(); ++i) {
-      for (size_t j = 0; j < i; ++j) consider({&candidates_[j], &candidates_[i]});
+      for (size_t j = 0; j < i; ++j)
+        consider({&candidates_[j], &candidates_[i]});
     }
     if (donation != nullptr && (donation->bytes >= most || most < worthwhile)) {
       donated = donation->bytes;
@@ -163,7 +172,8 @@ std::vector<BudgetStep> Ranking::StepsTo(int64_t budget,
     while (taken.size() < best.size()) {
       taken.push_back(best[taken.size()]);
       const int64_t after = total - donated - SavingOf(taken);
-      steps.push_back({WithSaving(taken.back()->remedy.finding, now - after), after});
+      steps.push_back(
+          {WithSaving(taken.back()->remedy.finding, now - after), after});
       now = after;
     }
   }
