@@ -35,6 +35,31 @@ class Report:
         """False if the stored plan is unsafe, or the judged one is over budget."""
         return self._analyzed.passes()
 
+    @property
+    def devices(self) -> int:
+        """How many devices the program is split over. All sizes are per device."""
+        return int(self.to_dict()["devices"])
+
+    @property
+    def to_do(self) -> str:
+        """The change that saves the most, or else what holds the memory."""
+        return str(self.to_dict()["to_do"])
+
+    @property
+    def roles(self) -> dict[str, int]:
+        """The bytes of device memory at the peak, by why they are there."""
+        return dict(self.to_dict()["roles"])
+
+    @property
+    def findings(self) -> list[dict[str, Any]]:
+        """As in `--json`, the largest expected fall in memory first."""
+        return list(self.to_dict()["findings"])
+
+    @property
+    def steps(self) -> list[dict[str, Any]]:
+        """Over budget, the findings to act on in order, each with the bytes left after it."""
+        return list(self.to_dict()["steps"])
+
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         report: dict[str, Any] = json.loads(self._analyzed.json())

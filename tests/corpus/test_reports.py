@@ -75,7 +75,7 @@ def test_large_model_fits_a_screen_and_a_small_page(run, dump, tmp_path):
     page = tmp_path / "page.html"
     lines = run("analyze", dump("cpu/gpt96_train"), "--html", page).stdout.splitlines()
     assert len(lines) <= 60 and max(map(len, lines)) <= 100
-    assert "Largest" in lines[1] and any(line.startswith("To do") for line in lines[:10])
+    assert lines[2].startswith("To do")
     assert page.stat().st_size < 3e6
 
 

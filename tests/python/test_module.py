@@ -35,6 +35,13 @@ def test_every_kind_of_input_gives_the_commands_report(xla_lite, tmp_path):
         assert xla_lite.analyze(same).device_bytes == report.device_bytes == 12000
 
 
+def test_members_are_those_of_the_json(xla_lite):
+    report = xla_lite.analyze(MODULE, budget=1)
+    for member in "to_do", "findings", "steps", "roles", "devices":
+        assert getattr(report, member) == report.to_dict()[member]
+    assert report.to_do in " ".join(str(report).split())
+
+
 def test_budget(xla_lite):
     assert xla_lite.analyze(MODULE, budget=12000).passes
     assert not xla_lite.analyze(MODULE, budget="11 KiB").passes

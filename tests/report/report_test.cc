@@ -8,6 +8,7 @@
 #include "xla_lite/report/render/html.h"
 #include "xla_lite/report/render/json.h"
 #include "xla_lite/report/render/liveness.h"
+#include "xla_lite/report/render/stacks.h"
 #include "xla_lite/report/render/text.h"
 
 namespace xla_lite {
@@ -21,7 +22,7 @@ using ::testing::Not;
 
 std::vector<std::string> Grouped(const Space& space, GroupBy by) {
   std::vector<std::string> rows;
-  for (const Group& group : GroupArrays(space.peak, by)) {
+  for (const Group& group : Grouping({}).Groups(PeakOf(space), by)) {
     rows.push_back(absl::StrCat(group.key, " ", group.bytes));
   }
   return rows;
@@ -59,7 +60,7 @@ FileLocations 1 {file_name_id=1 function_name_id=1 line=9} 2 {file_name_id=2 fun
 StackFrames 1 {file_location_id=1 parent_frame_id=1} 2 {file_location_id=2 parent_frame_id=2}
 main { i = f32[8] iota(), iota_dimension=0, metadata={stack_frame_id=2} })hlo");
   const Array& array = report.spaces[0].peak.at(0);
-  EXPECT_EQ(SourceLabel(array), "train.py:9 in step");
+  EXPECT_EQ(Grouping(report.fixed).SourceLabel(array), "train.py:9 in step");
   EXPECT_THAT(StackOf(report.frames, array.site),
               ElementsAre("/env/site-packages/flax/linear.py:70 in dense",
                           "train.py:9 in step"));

@@ -33,8 +33,8 @@ def show(browser, run, tmp_path):
     page.on("dialog", complaints.append)
     page.on("request", lambda r: r.url == file.as_uri() or complaints.append(r.url))
 
-    def open_page(*arguments):
-        run(*arguments, "--html", file)
+    def open_page(*arguments, status=0):
+        run(*arguments, "--html", file, status=status)
         page.goto(file.as_uri())
         settle(page)
         return page
@@ -64,6 +64,23 @@ def test_shows_the_reports_figures(show, analyze):
     expect(page.locator("#flame-title")).to_contain_text(f"at slot {peak['slot']}")
     expect(page.locator("#count")).to_contain_text(f"{len(peak['arrays'])} of")
     assert page.evaluate("bytesAt(state.moment)") == peak["bytes"]
+
+
+def test_shows_the_advice_and_the_roles(show, analyze):
+    arguments = DUMP, "--module=jit_loss"
+    page, report = show("analyze", *arguments), analyze(*arguments)
+    expect(page.locator("#advice")).to_have_text(f"To do: {report['to_do']}")
+    expect(page.locator("#roles div")).to_have_count(sum(map(bool, report["roles"].values())))
+    assert set(column(page, 4)) <= {role for role, size in report["roles"].items() if size}
+    page.locator("#grouping").select_option("role")
+    expect(page.locator("#flame")).to_contain_text("arguments")
+
+
+def test_shows_the_steps_to_a_budget(show, analyze):
+    arguments = DUMP, "--module=jit_loss", "--budget=1"
+    page = show("analyze", *arguments, status=1)
+    expect(page.locator("#advice")).to_contain_text("No steps were found that reach 1 B.")
+    expect(page.locator("#advice li")).to_have_count(len(analyze(*arguments, status=1)["steps"]))
 
 
 def test_zoom_pan_and_reset(show):

@@ -25,6 +25,12 @@ def test_schema_describes_every_member(analyze, flags):
     jsonschema.validate(analyze(ROOT / "tests/data/dump", *flags.split()), closed(SCHEMA))
 
 
+def test_schema_describes_the_steps_to_a_budget(analyze):
+    report = analyze(ROOT / "examples/dumps", "--module=jit_step", "--budget=1", status=1)
+    assert report["steps"]
+    jsonschema.validate(report, closed(SCHEMA))
+
+
 @pytest.mark.parametrize("name", ["report_v1.json", "report_v1_tpu.json"])
 def test_first_saved_reports_still_fit(name):
     jsonschema.validate(json.loads((ROOT / "tests/data" / name).read_text()), SCHEMA)

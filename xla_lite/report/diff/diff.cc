@@ -17,15 +17,13 @@
 namespace xla_lite {
 namespace {
 
-using Arrays = std::vector<const Array*>;
-
 // Less than both of these is no regression.
 constexpr int64_t kNegligibleBytes = 1 << 20;
 constexpr int64_t kNegligiblePercent = 1;
 
 // What owns an allocation, and the temporaries at each peak.
-Arrays ArraysOf(const Report& report) {
-  Arrays arrays;
+ArrayList ArraysOf(const Report& report) {
+  ArrayList arrays;
   for (const Array& array : report.fixed) arrays.push_back(&array);
   for (const Space& space : report.spaces) {
     for (const Array& array : space.peak) {
@@ -35,8 +33,8 @@ Arrays ArraysOf(const Report& report) {
   return arrays;
 }
 
-Arrays ParametersOf(const Report& report) {
-  Arrays arrays;
+ArrayList ParametersOf(const Report& report) {
+  ArrayList arrays;
   for (const Array& array : report.fixed) {
     if (array.kind == ArrayKind::kParameter) arrays.push_back(&array);
   }
@@ -46,8 +44,8 @@ Arrays ParametersOf(const Report& report) {
 // Drops from both sides the arrays that pair up by `key`, and returns the
 // pairs.
 template <typename Key>
-std::vector<std::pair<const Array*, const Array*>> Cancel(Arrays& before,
-                                                          Arrays& after,
+std::vector<std::pair<const Array*, const Array*>> Cancel(ArrayList& before,
+                                                          ArrayList& after,
                                                           const Key& key) {
   absl::flat_hash_map<decltype(key(*before[0])), std::vector<size_t>> unpaired;
   for (size_t i = before.size(); i-- > 0;)
@@ -66,27 +64,29 @@ std::vector<std::pair<const Array*, const Array*>> Cancel(Arrays& before,
 }
 
 // One change for each kind, space and source, unless its bytes cancel out.
-std::vector<Change> Sum(const Arrays& went, const Arrays& came,
-                        Backend backend) {
+std::vector<Change> Sum(const ArrayList& went, const ArrayList& came,
+                        const Report& before, const Report& after) {
   struct Entry {
     Change change;
     std::set<std::string> old_shapes;
     std::set<std::string> new_shapes;
   };
   std::map<std::tuple<ArrayKind, Color, std::string>, Entry> entries;
-  const auto add = [&](const Array& array, int sign) {
-    auto& [change, old_shapes, new_shapes] =
-        entries[{array.kind, array.color, KeyOf(array, GroupBy::kSource)}];
+  const auto add = [&](const Grouping& grouping, const Array& array, int sign) {
+    auto& [change, old_shapes, new_shapes] = entries[{
+        array.kind, array.color, grouping.KeyOf(array, GroupBy::kSource)}];
     change.kind = array.kind;
     change.color = array.color;
-    change.space = SpaceName(backend, array.color);
-    change.where = SourceLabel(array);
+    change.space = SpaceName(after.backend, array.color);
+    change.where = grouping.SourceLabel(array);
     change.bytes += sign * array.slice.size;
     change.count += sign;
     (sign > 0 ? new_shapes : old_shapes).insert(array.shape);
   };
-  for (const Array* array : went) add(*array, -1);
-  for (const Array* array : came) add(*array, +1);
+  const Grouping old(before.fixed);
+  const Grouping now(after.fixed);
+  for (const Array* array : went) add(old, *array, -1);
+  for (const Array* array : came) add(now, *array, +1);
 
   std::vector<Change> changes;
   for (auto& [key, entry] : entries) {
@@ -103,29 +103,31 @@ std::vector<Change> Sum(const Arrays& went, const Arrays& came,
 }
 
 std::vector<Change> ArrayChanges(const Report& before, const Report& after) {
-  Arrays went = ArraysOf(before);
-  Arrays came = ArraysOf(after);
+  ArrayList went = ArraysOf(before);
+  ArrayList came = ArraysOf(after);
+  // Both sides need the same keys, so closed-over arrays pair by their numbers.
+  const Grouping plain({});
   const auto cancel = [&](bool by_source, bool by_scope) {
     Cancel(went, came, [&](const Array& array) {
-      return std::make_tuple(array.kind, array.color, array.slice.size,
-                             array.shape,
-                             by_source ? KeyOf(array, GroupBy::kSource) : "",
-                             by_scope ? KeyOf(array, GroupBy::kScope) : "");
+      return std::make_tuple(
+          array.kind, array.color, array.slice.size, array.shape,
+          by_source ? plain.KeyOf(array, GroupBy::kSource) : "",
+          by_scope ? plain.KeyOf(array, GroupBy::kScope) : "");
     });
   };
   // An edit moves every line below it, and a transformation renames scopes.
   cancel(/*by_source=*/true, /*by_scope=*/true);
   cancel(/*by_source=*/false, /*by_scope=*/true);
   cancel(/*by_source=*/true, /*by_scope=*/false);
-  return Sum(went, came, after.backend);
+  return Sum(went, came, before, after);
 }
 
 // A parameter that was resized or renamed is still the same one.
 std::vector<Change> DonationChanges(const Report& before, const Report& after) {
-  Arrays old_ones = ParametersOf(before);
-  Arrays new_ones = ParametersOf(after);
-  Arrays lost;
-  Arrays gained;
+  ArrayList old_ones = ParametersOf(before);
+  ArrayList new_ones = ParametersOf(after);
+  ArrayList lost;
+  ArrayList gained;
   const auto match = [&](bool by_name, bool by_shape) {
     for (bool by_donation : {true, false}) {
       const auto key = [&](const Array& array) {
@@ -142,7 +144,7 @@ std::vector<Change> DonationChanges(const Report& before, const Report& after) {
   match(/*by_name=*/true, /*by_shape=*/true);
   match(/*by_name=*/true, /*by_shape=*/false);
   match(/*by_name=*/false, /*by_shape=*/true);
-  return Sum(lost, gained, after.backend);
+  return Sum(lost, gained, after, after);
 }
 
 ModuleDiff ComparePair(const Report* before, const Report* after) {

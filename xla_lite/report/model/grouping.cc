@@ -2,16 +2,49 @@
 
 #include <algorithm>
 #include <functional>
+
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
-#include "xla_lite/report/model/sites.h"
+#include "xla_lite/report/model/op_names.h"
 #include "xla_lite/report/render/format.h"
 
 namespace xla_lite {
+namespace {
 
-std::string KeyOf(const Array& array, GroupBy by) {
+// A parameter without an op name has its instruction's name in that place:
+// "Arg_0.1" from JAX, or "param.1" once XLA has partitioned the module.
+bool IsUnnamed(const Array& parameter) {
+  const std::string& name = parameter.name;
+  return parameter.site.op_name == name &&
+         (absl::StartsWith(name, "Arg_") || absl::StartsWith(name, "param.") ||
+          name == "param");
+}
+
+}  // namespace
+
+Grouping::Grouping(const std::vector<Array>& fixed) {
+  // JAX names every argument, and no closed-over array. Early releases name
+  // nothing, and compile what is closed over as constants.
+  bool has_names = false;
+  for (const Array& array : fixed) {
+    if (array.kind != ArrayKind::kParameter) continue;
+    has_names |= array.site.op_name != array.name;
+    if (IsUnnamed(array)) closed_over_.insert(array.name);
+  }
+  if (!has_names) closed_over_.clear();
+}
+
+bool Grouping::IsClosedOver(const Array& array) const {
+  return array.kind == ArrayKind::kParameter &&
+         closed_over_.contains(array.site.op_name);
+}
+
+std::string Grouping::KeyOf(const Array& array, GroupBy by) const {
   if (by == GroupBy::kShape) return array.shape;
+  if (by == GroupBy::kRole) return std::string(RoleLabel(array.role));
+  if (IsClosedOver(array)) return kClosedOver;
   if (array.kind == ArrayKind::kParameter) {
     return "argument " + ArgumentOf(array.site.op_name);
   }
@@ -19,42 +52,76 @@ std::string KeyOf(const Array& array, GroupBy by) {
     return array.site.source;
   }
   std::string scope = ScopeOf(array.site.op_name);
+  if (by == GroupBy::kLayer) scope = WithoutNumbers(scope);
   if (!scope.empty()) return scope;
   if (array.kind == ArrayKind::kConstant) return "(constants)";
   return by == GroupBy::kSource ? array.shape + " (no source line)"
                                 : "(top level)";
 }
 
-void Grouper::Add(const std::vector<Array>& arrays) {
-  for (const Array& array : arrays) {
-    const auto [entry, is_new] =
-        index_.try_emplace(KeyOf(array, by_), groups_.size());
-    if (is_new) groups_.push_back({.key = entry->first, .largest = &array});
-    Group& group = groups_[entry->second];
-    group.bytes += array.slice.size;
-    ++group.count;
-    if (array.slice.size > group.largest->slice.size) group.largest = &array;
-  }
-}
-
-std::vector<Group> Grouper::Finish() && {
-  std::ranges::stable_sort(groups_, std::greater(), &Group::bytes);
-  return std::move(groups_);
-}
-
-std::vector<Group> GroupArrays(const std::vector<Array>& arrays, GroupBy by) {
-  Grouper grouper(by);
-  grouper.Add(arrays);
-  return std::move(grouper).Finish();
-}
-
-std::string SourceLabel(const Array& array) {
+std::string Grouping::SourceLabel(const Array& array) const {
   std::string key = KeyOf(array, GroupBy::kSource);
   if (key != array.site.source) return key;
   if (array.site.function.empty()) return ShortSource(array.site);
   return absl::StrCat(
       ShortSource(array.site), " in ",
       absl::StrReplaceAll(array.site.function, {{".<locals>", ""}}));
+}
+
+std::vector<Group> Grouping::Groups(const ArrayList& arrays, GroupBy by) const {
+  std::vector<Group> groups;
+  absl::flat_hash_map<std::string, size_t> index;
+  for (const Array* array : arrays) {
+    const auto [entry, is_new] =
+        index.try_emplace(KeyOf(*array, by), groups.size());
+    if (is_new) groups.push_back({.key = entry->first, .largest = array});
+    Group& group = groups[entry->second];
+    group.bytes += array->slice.size;
+    group.arrays.push_back(array);
+    if (array->slice.size > group.largest->slice.size) group.largest = array;
+  }
+  std::ranges::stable_sort(groups, std::greater(), &Group::bytes);
+  if (by != GroupBy::kLayer) return groups;
+
+  // A scope that was joined with no other keeps its numbers.
+  for (Group& group : groups) {
+    std::string scope = KeyOf(*group.largest, GroupBy::kScope);
+    if (absl::c_all_of(group.arrays, [&](const Array* array) {
+          return KeyOf(*array, GroupBy::kScope) == scope;
+        })) {
+      group.key = std::move(scope);
+    }
+  }
+  return groups;
+}
+
+ArrayList PeakOf(const Space& space) {
+  ArrayList arrays;
+  arrays.reserve(space.peak.size());
+  for (const Array& array : space.peak) arrays.push_back(&array);
+  return arrays;
+}
+
+ArrayList DevicePeak(const Report& report) {
+  ArrayList arrays;
+  for (const Space& space : report.spaces) {
+    if (space.kind != MemoryKind::kDevice) continue;
+    for (const Array& array : space.peak) arrays.push_back(&array);
+  }
+  absl::c_stable_sort(arrays, [](const Array* a, const Array* b) {
+    return a->slice.size > b->slice.size;
+  });
+  return arrays;
+}
+
+absl::string_view RoleLabel(ArrayRole role) {
+  constexpr absl::string_view kLabels[] = {
+      "arguments",      "outputs",
+      "constants",      "saved for the backward pass",
+      "gradients",      "stacked by a loop",
+      "working arrays", "gathered from other devices"};
+  static_assert(std::size(kLabels) == std::size(kArrayRoleNames));
+  return kLabels[static_cast<int>(role)];
 }
 
 }  // namespace xla_lite

@@ -1,3 +1,4 @@
+// The arrays at a peak, added up by what a user knows them by.
 #ifndef XLA_LITE_REPORT_MODEL_GROUPING_H_
 #define XLA_LITE_REPORT_MODEL_GROUPING_H_
 
@@ -5,42 +6,59 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "xla_lite/report/model/report.h"
 
 namespace xla_lite {
 
-enum class GroupBy : uint8_t { kSource, kScope, kShape };
+enum class GroupBy : uint8_t {
+  kSource,
+  kScope,
+  kLayer,  // As kScope, but scopes that differ only in numbers are one.
+  kShape,
+  kRole,
+};
+
+using ArrayList = std::vector<const Array*>;
 
 struct Group {
   std::string key;
   int64_t bytes = 0;
-  int64_t count = 0;
+  ArrayList arrays;
   const Array* largest = nullptr;
 };
 
-// A parameter has no line or scope, and goes under its argument. An array
-// without a line goes under its scope, or else its shape.
-std::string KeyOf(const Array& array, GroupBy by);
+inline constexpr char kClosedOver[] = "closed-over arrays";
 
-class Grouper {
+class Grouping {
  public:
-  explicit Grouper(GroupBy by) : by_(by) {}
+  // `fixed` is as in a report. It tells arguments from closed-over arrays.
+  explicit Grouping(const std::vector<Array>& fixed);
 
-  // The arrays must outlive the groups.
-  void Add(const std::vector<Array>& arrays);
-  std::vector<Group> Finish() &&;  // Largest first.
+  // Whether the jitted function took the array from the code around it.
+  bool IsClosedOver(const Array& array) const;
+
+  // A parameter has no line or scope, and goes under its argument. An array
+  // without a line goes under its scope, or else its shape.
+  std::string KeyOf(const Array& array, GroupBy by) const;
+
+  // Where an array comes from, for a reader: "model.py:12 in loss".
+  std::string SourceLabel(const Array& array) const;
+
+  // Largest first. The arrays must outlive the groups.
+  std::vector<Group> Groups(const ArrayList& arrays, GroupBy by) const;
 
  private:
-  GroupBy by_;
-  std::vector<Group> groups_;
-  absl::flat_hash_map<std::string, size_t> index_;
+  absl::flat_hash_set<std::string> closed_over_;  // By op name.
 };
 
-std::vector<Group> GroupArrays(const std::vector<Array>& arrays, GroupBy by);
+ArrayList PeakOf(const Space& space);
+// The peaks of all spaces of device memory, largest array first. Each space is
+// reserved for the whole run, so they add up even if their moments differ.
+ArrayList DevicePeak(const Report& report);
 
-// Where an array comes from, for a reader: "model.py:12 in loss".
-std::string SourceLabel(const Array& array);
+// "saved for the backward pass" and so on.
+absl::string_view RoleLabel(ArrayRole role);
 
 }  // namespace xla_lite
 

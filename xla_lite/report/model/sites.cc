@@ -69,18 +69,6 @@ const StackFrame& UserFrame(const Module& module, int32_t innermost) {
   return module.stack_frames[innermost - 1];
 }
 
-// The slashes that part scopes, which those inside brackets do not.
-std::vector<size_t> ScopeEnds(absl::string_view op_name) {
-  std::vector<size_t> ends;
-  int depth = 0;
-  for (size_t i = 0; i < op_name.size(); ++i) {
-    if (op_name[i] == '(' || op_name[i] == '[') ++depth;
-    if (op_name[i] == ')' || op_name[i] == ']') --depth;
-    if (op_name[i] == '/' && depth == 0) ends.push_back(i);
-  }
-  return ends;
-}
-
 }  // namespace
 
 Site SiteOf(const Module& module, InstructionId id) {
@@ -136,40 +124,6 @@ std::vector<Frame> FramesOf(const Module& module) {
                       frame.line, frame.parent - 1});
   }
   return frames;
-}
-
-std::vector<std::string> StackOf(const std::vector<Frame>& frames,
-                                 const Site& site) {
-  std::vector<std::string> stack;
-  for (int32_t id = site.frame; id >= 0; id = frames[id].parent) {
-    stack.push_back(absl::StrCat(frames[id].file, ":", frames[id].line, " in ",
-                                 frames[id].function));
-  }
-  if (stack.empty() && !site.source.empty()) stack.push_back(site.source);
-  return stack;
-}
-
-std::string ArgumentOf(absl::string_view op_name) {
-  // Under f(*args) the position tells the arguments apart.
-  const size_t from = absl::StartsWith(op_name, "args[") ? 5 : 0;
-  return std::string(op_name.substr(0, op_name.find_first_of("[.", from)));
-}
-
-std::string OperationOf(absl::string_view op_name) {
-  const std::vector<size_t> ends = ScopeEnds(op_name);
-  if (!ends.empty()) op_name.remove_prefix(ends.back() + 1);
-  return std::string(op_name.substr(0, op_name.find('[')));
-}
-
-std::string ScopeOf(absl::string_view op_name) {
-  const std::vector<size_t> ends = ScopeEnds(op_name);
-  if (ends.empty()) return "";
-  absl::string_view scope = op_name.substr(0, ends.back() + 1);
-  if (absl::StartsWith(scope, "jit(") || absl::StartsWith(scope, "pjit(")) {
-    scope.remove_prefix(ends[0] + 1);
-  }
-  absl::ConsumePrefix(&scope, "jit(main)/");
-  return std::string(absl::StripSuffix(scope, "/"));
 }
 
 }  // namespace xla_lite

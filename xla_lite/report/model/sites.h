@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "xla_lite/report/model/op_names.h"
 #include "xla_lite/report/model/report.h"
 
 namespace xla_lite {
@@ -22,18 +23,6 @@ Site SiteOf(const Analysis& analysis, ValueId value);
 std::string Mention(const Module& module, InstructionId id);
 
 std::vector<Frame> FramesOf(const Module& module);
-
-// "model.py:12 in loss" for each frame of a site, innermost first.
-std::vector<std::string> StackOf(const std::vector<Frame>& frames,
-                                 const Site& site);
-
-// The argument that a parameter is a leaf of: "p" for "p['emb']".
-std::string ArgumentOf(absl::string_view op_name);
-
-// An op name without its operation and the jit() calls that it starts with.
-std::string ScopeOf(absl::string_view op_name);
-// "dot_general" for "jit(f)/layer/dot_general[precision=None]".
-std::string OperationOf(absl::string_view op_name);
 
 }  // namespace xla_lite
 

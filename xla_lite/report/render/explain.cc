@@ -1,11 +1,14 @@
 #include "xla_lite/report/render/explain.h"
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 #include "xla_lite/report/model/buffer_table.h"
+#include "xla_lite/report/model/grouping.h"
 #include "xla_lite/report/model/sites.h"
 #include "xla_lite/report/render/liveness.h"
+#include "xla_lite/report/render/stacks.h"
 #include "xla_lite/report/render/text.h"
 
 namespace xla_lite {
@@ -16,13 +19,41 @@ constexpr size_t kMaxLines = 8;  // Of one topic.
 
 class Explainer {
  public:
-  explicit Explainer(const Plan& plan)
+  Explainer(const Plan& plan, const BufferTable& table)
       : plan_(plan),
         module_(plan.module()),
         analysis_(plan.analysis()),
-        table_(plan),
+        table_(table),
         spaces_(table_.Spaces()),
-        frames_(FramesOf(module_)) {}
+        grouping_(table_.Fixed()),
+        frames_(WithoutRepeats(FramesOf(module_))) {}
+
+  // Says what several values add up to, and moves those at a peak to the front.
+  void Introduce(absl::string_view name, std::vector<ValueId>& values,
+                 TextBuilder& text) const {
+    absl::flat_hash_set<ValueId> peak;
+    for (const Space& space : spaces_) {
+      for (const Array& array : space.peak) peak.insert(array.value);
+    }
+    const auto rest = absl::c_stable_partition(
+        values, [&](ValueId value) { return peak.contains(value); });
+    int64_t bytes = 0;
+    for (auto value = values.begin(); value != rest; ++value) {
+      bytes += plan_.slice(*value).size;
+    }
+    const bool has_peak = rest != values.begin();
+    text.Paragraph(
+        "", absl::StrCat(
+                name, " holds ", Count(std::ssize(values), "value"), ", ",
+                has_peak ? absl::StrCat(rest - values.begin(), " of them (",
+                                        FormatBytes(bytes), ")")
+                         : "none of them",
+                " at the peak.",
+                values.size() <= kMaxValues ? ""
+                : has_peak ? " The largest at the peak come first."
+                           : " These are the largest."));
+    text.Line();
+  }
 
   void Write(ValueId value, TextBuilder& text) const {
     const Array array = table_.Describe(value);
@@ -42,6 +73,7 @@ class Explainer {
         if (is_cut) return;
       }
     };
+    topic("Role", {Role(array)});
     topic("Born", Birth(value));
     topic("Lives", Life(value, array));
     topic("Lies", Place(value));
@@ -50,6 +82,14 @@ class Explainer {
   }
 
  private:
+  std::string Role(const Array& array) const {
+    if (grouping_.IsClosedOver(array)) {
+      return "a closed-over array: the function takes it from the code around "
+             "it";
+    }
+    return std::string(RoleLabel(array.role));
+  }
+
   std::vector<std::string> Birth(ValueId value) const {
     const Slot start = analysis_.live_ranges[value].start;
     const Site site = SiteOf(analysis_, value);
@@ -197,30 +237,31 @@ class Explainer {
   const Plan& plan_;
   const Module& module_;
   const Analysis& analysis_;
-  const BufferTable table_;
+  const BufferTable& table_;
   const std::vector<Space> spaces_;
+  const Grouping grouping_;
   const std::vector<Frame> frames_;
 };
 
 }  // namespace
 
 absl::StatusOr<std::string> Explain(const Plan& plan, absl::string_view name) {
-  XLA_LITE_ASSIGN_OR_RETURN(const std::vector<ValueId> values,
-                            FindValues(plan, name));
-  const Explainer explainer(plan);
+  const BufferTable table(plan);
+  XLA_LITE_ASSIGN_OR_RETURN(std::vector<ValueId> values,
+                            FindValues(plan, table, name));
+  const Explainer explainer(plan, table);
   TextBuilder text;
   if (values.size() > 1 ||
       plan.analysis()[values[0]].name() != absl::StripPrefix(name, "%")) {
-    text.Paragraph(
-        "", absl::StrCat(
-                name, " holds ", Count(std::ssize(values), "value"),
-                values.size() > kMaxValues ? "; these are the largest." : "."));
-    text.Line();
+    explainer.Introduce(name, values, text);
   }
   for (size_t i = 0; i < std::min(values.size(), kMaxValues); ++i) {
     if (i > 0) text.Line();
     explainer.Write(values[i], text);
   }
+  text.Section(
+      "A slot is a place in the order in which operations run, counted from "
+      "0.");
   return text.Finish();
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "xla_lite/plan/plan.h"
+#include "xla_lite/report/model/buffer_table.h"
 
 namespace xla_lite {
 
@@ -12,9 +13,10 @@ namespace xla_lite {
 absl::StatusOr<std::string> Explain(const Plan& plan, absl::string_view name);
 
 // `name` is an instruction's, with or without "%" and an index such as "{1}",
-// or else an op name or a source line such as "model.py:12". The error suggests
-// near names.
+// or else an op name or whatever ValuesLabelled takes. Largest first. The
+// error suggests near names.
 absl::StatusOr<std::vector<ValueId>> FindValues(const Plan& plan,
+                                                const BufferTable& table,
                                                 absl::string_view name);
 
 }  // namespace xla_lite

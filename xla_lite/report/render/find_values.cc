@@ -8,8 +8,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "xla_lite/report/model/sites.h"
 #include "xla_lite/report/render/explain.h"
+#include "xla_lite/report/render/labels.h"
 
 namespace xla_lite {
 namespace {
@@ -92,33 +92,20 @@ std::vector<InstructionId> Named(const Module& module, absl::string_view name) {
   return by_name.empty() ? by_op_name : by_name;
 }
 
-// The arrays that reports list under `line`, given with or without its folder.
-std::vector<ValueId> MadeAt(const Analysis& analysis, absl::string_view line) {
-  std::vector<ValueId> values;
-  if (!absl::StrContains(line, ':')) return values;
-  const std::string in_folder = absl::StrCat("/", line);
-  for (const BufferValue& value : analysis.dataflow.values) {
-    if (!value.IsArray()) continue;
-    const std::string source = SiteOf(analysis, value.id()).source;
-    if (source == line || absl::EndsWith(source, in_folder)) {
-      values.push_back(value.id());
-    }
-  }
-  return values;
-}
-
 }  // namespace
 
 absl::StatusOr<std::vector<ValueId>> FindValues(const Plan& plan,
+                                                const BufferTable& table,
                                                 absl::string_view name) {
   const Module& module = plan.module();
   const Dataflow& dataflow = plan.analysis().dataflow;
   absl::ConsumePrefix(&name, "%");
+  const absl::string_view label = name;
   const std::optional<ShapeIndex> index = ConsumeIndex(name);
   const std::vector<InstructionId> named = Named(module, name);
   std::vector<ValueId> values;
   if (named.empty()) {
-    values = MadeAt(plan.analysis(), name);
+    values = ValuesLabelled(plan, table, label);
     if (values.empty()) return NoSuchName(plan, name);
   }
 

@@ -66,14 +66,23 @@ size_t OffsetOf(absl::string_view text, size_t index) {
   return text.size();
 }
 
-// The end of a path or scope says most, so it keeps more than the start.
-std::string Shorten(absl::string_view text, size_t width) {
-  const size_t full = Width(text);
-  if (full <= width) return std::string(text);
-  const size_t head = (width - 3) / 3;
-  const size_t tail = width - 3 - head;
-  return absl::StrCat(text.substr(0, OffsetOf(text, head)), "...",
-                      text.substr(OffsetOf(text, full - tail)));
+absl::string_view Head(absl::string_view text, size_t width) {
+  return text.substr(0, OffsetOf(text, width));
+}
+
+absl::string_view Tail(absl::string_view text, size_t width) {
+  return text.substr(
+      OffsetOf(text, Width(text) - std::min(Width(text), width)));
+}
+
+// The part of a scope that tells the backward pass from the forward pass.
+absl::string_view PassOf(absl::string_view text) {
+  for (absl::string_view pass : {"transpose(jvp(", "transpose(", "jvp("}) {
+    const size_t start = text.find(pass);
+    if (start != absl::string_view::npos)
+      return text.substr(start, pass.size());
+  }
+  return text.substr(0, 0);
 }
 
 // A figure and its unit count as one word.
@@ -92,7 +101,7 @@ std::vector<absl::string_view> WordsOf(absl::string_view text) {
 }
 
 void FitWidths(absl::string_view alignments, std::vector<size_t>& widths) {
-  constexpr size_t kNarrowest = 12;
+  constexpr size_t kNarrowest = 16;
   if (absl::StrContains(alignments, 'L')) return;
   for (size_t& width : widths) width = std::min<size_t>(width, kColumns);
   size_t total = absl::c_accumulate(widths, 2 * widths.size());
@@ -204,6 +213,39 @@ std::string Printable(absl::string_view text) {
     }
   }
   return printable;
+}
+
+std::string Shorten(absl::string_view text, size_t width) {
+  if (Width(text) <= width) return std::string(text);
+  // The end of a path or scope says most, so it keeps more than the start.
+  const size_t head_width = (width - 3) / 3;
+  std::string head(Head(text, head_width));
+  absl::string_view pass = PassOf(text);
+  const absl::string_view before = text.substr(0, pass.data() - text.data());
+  const size_t rest = Width(text) - Width(before);
+  if (!pass.empty() && rest > width - 3 - head_width &&
+      Width(before) + pass.size() > head_width) {
+    if (pass.size() + 6 > width) pass = pass.substr(0, pass.find('(') + 1);
+    // What stands before a scope in its cell, up to a space, stays if it can.
+    absl::string_view label = before.substr(0, before.rfind(' ') + 1);
+    if (Width(label) + pass.size() + 6 > width) label = "";
+    head = absl::StrCat(label, label == before ? "" : "...");
+    if (Width(head) + rest <= width) {
+      return absl::StrCat(head, text.substr(before.size()));
+    }
+    absl::StrAppend(&head, pass);
+  }
+  return absl::StrCat(head, "...", Tail(text, width - 3 - Width(head)));
+}
+
+size_t TextBuilder::RoomAfter(const std::vector<Row>& rows) {
+  size_t used = 2;
+  for (size_t i = 0; !rows.empty() && i < rows[0].size(); ++i) {
+    size_t width = 0;
+    for (const Row& row : rows) width = std::max(width, Width(row[i]));
+    used += 2 + width;
+  }
+  return kColumns - std::min<size_t>(used, kColumns);
 }
 
 void TextBuilder::Paragraph(absl::string_view lead, absl::string_view text) {

@@ -39,6 +39,10 @@ absl::StatusOr<int64_t> ParseBytes(absl::string_view text);
 // invalid UTF-8 replaced.
 std::string Printable(absl::string_view text);
 
+// `text` with "..." in place of what does not fit `width`, which is at least
+// 16. A scope keeps the `transpose(` or `jvp(` that says which pass it is in.
+std::string Shorten(absl::string_view text, size_t width);
+
 // Builds terminal output. All that goes in is made printable.
 class TextBuilder {
  public:
@@ -59,6 +63,8 @@ class TextBuilder {
   // `alignments` has an 'l' or 'r' per column. The widest 'l' columns lose the
   // middle of their cells until the table fits kColumns; 'L' ones never do.
   void Table(absl::string_view alignments, std::vector<Row> rows);
+  // The width that is left for one more column of such a table.
+  static size_t RoomAfter(const std::vector<Row>& rows);
 
   std::string Finish() { return std::move(text_); }
 

@@ -7,9 +7,10 @@
 #include "absl/strings/str_replace.h"
 #include "nlohmann/json.hpp"
 #include "xla_lite/report/model/grouping.h"
-#include "xla_lite/report/model/sites.h"
+#include "xla_lite/report/render/advice.h"
 #include "xla_lite/report/render/format.h"
 #include "xla_lite/report/render/liveness.h"
+#include "xla_lite/report/render/stacks.h"
 #include "xla_lite/report/render/text.h"
 
 namespace xla_lite {
@@ -82,7 +83,8 @@ void Open(const Json& head, absl::string_view key, std::string& text) {
 // strings that they share are escaped once.
 class ArrayWriter {
  public:
-  explicit ArrayWriter(std::string& text) : text_(text) {}
+  ArrayWriter(const Grouping& grouping, std::string& text)
+      : grouping_(grouping), text_(text) {}
 
   void WriteList(absl::Span<const Array> arrays) {
     text_ += '[';
@@ -95,9 +97,12 @@ class ArrayWriter {
 
  private:
   void Write(const Array& array) {
-    absl::StrAppend(&text_, R"({"name":)", Quoted(array.name), R"(,"kind":")",
-                    NameOf(kArrayKindNames, array.kind),
-                    array.is_donated ? R"(","donated":true)" : "\"");
+    absl::StrAppend(
+        &text_, R"({"name":)", Dump(array.name), R"(,"kind":")",
+        NameOf(kArrayKindNames, array.kind), R"(","role":")",
+        NameOf(kArrayRoleNames, array.role),
+        array.is_donated ? R"(","donated":true)" : "\"",
+        grouping_.IsClosedOver(array) ? R"(,"closed_over":true)" : "");
     AddShared("shape", array.shape);
     absl::StrAppend(&text_, R"(,"bytes":)", array.slice.size,
                     R"(,"unpadded_bytes":)", array.unpadded_size,
@@ -127,17 +132,16 @@ class ArrayWriter {
     absl::StrAppend(&text_, ",\"", key, "\":", escaped);
   }
 
+  const Grouping& grouping_;
   std::string& text_;
   absl::flat_hash_map<absl::string_view, std::string> escaped_;
 };
 
-void AppendGroups(const Space& space, GroupBy by, std::string& text) {
-  absl::string_view separator;
-  text += '[';
-  for (const Group& group : GroupArrays(space.peak, by)) {
-    absl::StrAppend(&text, std::exchange(separator, ","), R"({"key":)",
-                    Quoted(group.key), R"(,"bytes":)", group.bytes,
-                    R"(,"count":)", group.count);
+Json GroupsJson(const Grouping& grouping, const Space& space, GroupBy by) {
+  return ListOf(grouping.Groups(PeakOf(space), by), [&](const Group& group) {
+    Json json = {{"key", group.key},
+                 {"bytes", group.bytes},
+                 {"count", group.arrays.size()}};
     if (by == GroupBy::kSource && group.largest->site.frame >= 0) {
       absl::StrAppend(&text, R"(,"frame":)", group.largest->site.frame);
     }
@@ -165,11 +169,31 @@ Json FindingJson(const Finding& finding) {
   Json json = {{"kind", NameOf(kFindingKindNames, finding.kind)},
                {"bytes", finding.bytes},
                {"saves", finding.is_saving},
+               {"fall", finding.fall},
                {"message", finding.message},
                {"advice", finding.advice},
                {"instruction", finding.instruction}};
   AddSite(finding.site, json);
   json["arrays"] = finding.arrays;
+  return json;
+}
+
+Json StepJson(const BudgetStep& step) {
+  return {{"finding", FindingJson(step.finding)},
+          {"device_bytes", step.device_bytes}};
+}
+
+Json RolesJson(const Report& report) {
+  int64_t bytes[std::size(kArrayRoleNames)] = {};
+  for (const Space& space : report.spaces) {
+    if (space.kind != MemoryKind::kDevice) continue;
+    for (const Array& array : space.peak) {
+      bytes[static_cast<int>(array.role)] += array.slice.size;
+    }
+  }
+  Json json = Object(std::size(bytes));
+  for (size_t i = 0; i < std::size(bytes); ++i)
+    json[kArrayRoleNames[i]] = bytes[i];
   return json;
 }
 
@@ -214,6 +238,7 @@ Json SummaryJson(const Report& report) {
   json["backend"] = std::string(BackendName(report.backend));
   json["computations"] = report.computations;
   json["instructions"] = report.instructions;
+  json["devices"] = report.devices;
   json["estimate"] = report.is_estimate;
   json["notes"] = report.notes;
   if (!report.unsafe.empty()) json["unsafe"] = report.unsafe;
@@ -244,24 +269,26 @@ Json SummaryJson(const Report& report) {
                       {"fits", !report.is_over_budget()}};
   }
   if (report.breakdown) json["breakdown"] = BreakdownJson(*report.breakdown);
+  json["roles"] = RolesJson(report);
+  json["to_do"] = ToDo(report);
   json["findings"] = ListOf(report.findings, FindingJson);
-  json["frames"] = ListOf(report.frames, FrameJson);
+  json["steps"] = ListOf(report.steps, StepJson);
+  json["frames"] = ListOf(WithoutRepeats(report.frames), FrameJson);
   return json;
 }
 
 void AppendReport(const Report& report, std::string& text) {
-  ArrayWriter arrays(text);
+  const Grouping grouping(report.fixed);
+  ArrayWriter arrays(grouping, text);
   Open(SummaryJson(report), "spaces", text);
   for (const Space& space : report.spaces) {
     text += &space == report.spaces.data() ? '[' : ',';
     Open(SpaceJson(space), "peak", text);
-    Open(PeakJson(space), "by_source", text);
-    AppendGroups(space, GroupBy::kSource, text);
-    text += R"(,"by_scope":)";
-    AppendGroups(space, GroupBy::kScope, text);
-    text += R"(,"by_shape":)";
-    AppendGroups(space, GroupBy::kShape, text);
-    text += R"(,"arrays":)";
+    Json peak = PeakJson(space);
+    peak["by_source"] = GroupsJson(grouping, space, GroupBy::kSource);
+    peak["by_scope"] = GroupsJson(grouping, space, GroupBy::kScope);
+    peak["by_shape"] = GroupsJson(grouping, space, GroupBy::kShape);
+    Open(peak, "arrays", text);
     arrays.WriteList(space.peak);
     text += "}}";
   }
@@ -396,14 +423,17 @@ std::string PageJson(const Report& report) {
     if (is_new) strings.push_back(Printable(text));
     return entry->second;
   };
+  const Grouping grouping(report.fixed);
   // page/data.js reads these rows by position.
   const auto row = [&](const Array& array) {
     return Json::array({Printable(array.name), static_cast<int>(array.kind),
+                        static_cast<int>(array.role),
                         array.slice.allocation.value(), array.slice.offset,
                         array.slice.size, array.unpadded_size, array.held.lower,
                         array.held.upper, array.site.frame, number(array.shape),
-                        number(array.site.op_name), number(SourceLabel(array)),
-                        number(KeyOf(array, GroupBy::kScope))});
+                        number(array.site.op_name),
+                        number(grouping.SourceLabel(array)),
+                        number(grouping.KeyOf(array, GroupBy::kScope))});
   };
   Json head = SummaryJson(report);
   head["spaces"] = ListOf(report.spaces, [](const Space& space) {
@@ -413,6 +443,11 @@ std::string PageJson(const Report& report) {
   });
   head["host_memory"] = HostMemory(report);
   head["floor_sentence"] = FloorSentence(report);
+  if (report.is_over_budget()) head["steps_sentence"] = StepsSentence(report);
+  for (size_t i = 0; i < std::size(kArrayRoleNames); ++i) {
+    head["role_labels"][kArrayRoleNames[i]] =
+        std::string(RoleLabel(static_cast<ArrayRole>(i)));
+  }
   head["allocations"] = ListOf(report.allocations, AllocationJson);
   MakePrintable(head);
   std::string text = DumpWithList(head, "arrays", report.arrays, row);

@@ -9,8 +9,11 @@
 
 namespace xla_lite {
 
+// A report leaves out details to stay this short, unless more is asked for.
+inline constexpr int kLines = 60;
+
 struct TextOptions {
-  int top = 3;  // Rows of each list.
+  int top = 3;  // Findings. The other lists are a little longer.
   bool shows_stacks = false;
   bool shows_allocations = false;  // Needs ReportOptions::lists_arrays.
 };

@@ -3,16 +3,21 @@ const [report, strings] = JSON.parse(document.getElementById("data").textContent
 const isBare = report.spaces.length === 0;
 
 const KINDS = ["parameter", "output", "constant", "temp"];
+const ROLES = Object.keys(report.role_labels);
+const ROLE_FILLS = {
+  argument: "#7ea6e0", output: "#6cc3a0", constant: "#a9b1bd", residual: "#e88a8a",
+  gradient: "#b79ae0", stacked: "#e3cb62", working: "#f0a860", gathered: "#6cc0d0",
+};
 const KIND_FILLS = { parameter: "#7ea6e0", output: "#6cc3a0", constant: "#a9b1bd", temp: "#f0a860" };
 const TEMP_FILLS = ["#f0a860", "#e88a8a", "#b79ae0", "#e3cb62", "#6cc0d0", "#e59bc6", "#a8c873", "#c9a486"];
 
 // An array holds its bytes from `start` up to, but not including, `end`.
 const arrays = report.arrays
-  .map(([name, kind, allocation, offset, bytes, unpadded, start, end, frame, ...texts]) => {
+  .map(([name, kind, role, allocation, offset, bytes, unpadded, start, end, frame, ...texts]) => {
     const [shape, opName, source, scope] = texts.map((number) => strings[number]);
     const { color } = report.allocations[allocation];
     return {
-      name, kind: KINDS[kind], allocation, color, offset, bytes, unpadded, start, end, frame,
+      name, kind: KINDS[kind], role: ROLES[role], allocation, color, offset, bytes, unpadded, start, end, frame,
       shape, opName, source: isBare ? "" : source, scope,
     };
   })
@@ -48,7 +53,7 @@ function isLive(array, moment = state.moment) {
 }
 
 function matchesQuery(array) {
-  array.text ??= [array.name, array.kind, array.shape, array.source, array.opName].join(" ").toLowerCase();
+  array.text ??= [array.name, array.kind, array.role, array.shape, array.source, array.opName].join(" ").toLowerCase();
   return state.query.split(" ").every((word) => array.text.includes(word));
 }
 

@@ -10,6 +10,7 @@ const FLAME_PATHS = {
   },
   source: (array) => [array.source, array.shape],
   scope: (array) => array.scope.split(/\/(?![^(]*\))/),
+  role: (array) => [report.role_labels[array.role], array.source],
   shape: (array) => [array.shape, array.source],
 };
 

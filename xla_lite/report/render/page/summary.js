@@ -4,9 +4,10 @@ const PLAN_NAMES = { xla: "XLA's plan", stored: "the stored plan", ours: "our pl
 function drawHeader() {
   document.title = `${report.module} · xla-lite`;
   const needs = `${report.module} needs ${report.estimate ? "about " : ""}`;
+  const where = report.devices > 1 ? `per device on ${formatCount(report.devices)} devices` : "of device memory";
   byId("headline").textContent = isBare
     ? `${report.module}, packed into ${formatBytes(report.allocations[0].bytes)}`
-    : `${needs}${formatBytes(report.device_bytes)} of device memory`;
+    : `${needs}${formatBytes(report.device_bytes)} ${where}`;
   byId("subtitle").textContent = isBare ? report.notes.join(" ") : [
     ...report.host_memory.map((amount) => `and ${amount}`),
     `under ${PLAN_NAMES[report.plan]}`, `backend ${report.backend}`,
@@ -22,19 +23,30 @@ function drawHeader() {
   if (!isBare) report.notes.forEach((text) => note(text));
 }
 
+// Each part is its bytes, its color and its label.
+function drawBar(bar, legend, parts) {
+  for (const [bytes, fill, label] of parts) {
+    if (bytes === 0) continue;
+    const title = `${label}: ${formatShare(bytes, report.device_bytes)}`;
+    bar.append(make("div", { style: `flex:${bytes} 0 2px;background:${fill}`, title }));
+    legend.append(make("span", {}, swatch(fill), make("b", {}, formatBytes(bytes)), ` ${label}`));
+  }
+}
+
+function drawRoles() {
+  const parts = ROLES.map((role) => [report.roles[role], ROLE_FILLS[role], report.role_labels[role]]);
+  drawBar(byId("roles"), byId("role-legend"), parts.sort((a, b) => b[0] - a[0]));
+}
+
 function drawCauses() {
   const { fixed, needed, order, packing, padding, any_order: anyOrder } = report.breakdown;
-  const causes = [
-    [fixed, KIND_FILLS.parameter, "parameters, outputs and constants"],
-    [needed, KIND_FILLS.temp, `needed temp${anyOrder === undefined ? "" : ` (any order: ${formatBytes(anyOrder)})`}`],
-    [order, "#e2656b", "lost to order"],
-    [packing, "#b79ae0", "lost to packing"],
-  ];
-  for (const [bytes, fill, label] of causes) {
-    const title = `${label}: ${formatShare(bytes, report.device_bytes)}`;
-    if (bytes > 0) byId("causes").append(make("div", { style: `flex:${bytes} 0 2px;background:${fill}`, title }));
-    byId("cause-legend").append(make("span", {}, swatch(fill), make("b", {}, formatBytes(bytes)), ` ${label}`));
-  }
+  const floor = anyOrder === undefined ? "" : ` (any order: ${formatBytes(anyOrder)})`;
+  drawBar(byId("causes"), byId("cause-legend"), [
+    [fixed, KIND_FILLS.parameter, "arguments, outputs and constants"],
+    [needed, KIND_FILLS.temp, `temporary arrays needed at the same time${floor}`],
+    [order, "#e2656b", "lost to the order of operations"],
+    [packing, "#b79ae0", "lost to gaps between arrays"],
+  ]);
   if (padding > 0) byId("cause-legend").append(`${formatBytes(padding)} of all that is tile padding`);
 }
 
@@ -72,7 +84,15 @@ function drawFindings() {
     make("div", {},
       make("p", {}, finding.message),
       make("p", { className: "quiet" }, `${finding.advice} `, make("code", {}, baseName(finding.source ?? "")))))));
-  if (report.findings.length === 0) byId("findings").append(make("p", { className: "quiet" }, "Nothing large is wasted."));
+  if (report.findings.length === 0) byId("findings").append(make("p", { className: "quiet" }, "None."));
+}
+
+function drawAdvice() {
+  byId("advice").append(make("p", {}, make("b", {}, "To do: "), report.to_do));
+  if (!report.steps_sentence) return;
+  const step = ({ finding, device_bytes: bytes }) =>
+    make("li", {}, make("b", {}, `Down to about ${formatBytes(bytes)}: `), `${finding.message} ${finding.advice}`);
+  byId("advice").append(make("p", {}, report.steps_sentence), make("ol", {}, ...report.steps.map(step)));
 }
 
 function startControls() {
@@ -95,6 +115,8 @@ function start() {
   document.body.classList.toggle("bare", isBare);
   drawHeader();
   if (!isBare) {
+    drawAdvice();
+    drawRoles();
     if (report.breakdown) drawCauses();
     else byId("causes").hidden = true;
     drawPlans();

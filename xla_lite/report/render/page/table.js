@@ -10,7 +10,7 @@ const COLUMNS = [
   { title: "Offset", key: "offset", width: 9, text: (a) => formatCount(a.offset), number: true, isShown: () => isBare },
   { title: "Live", key: "start", width: 9, text: formatLife, number: true },
   ...[
-    { title: "Kind", key: "kind", width: 7 },
+    { title: "Role", key: "role", width: 7 },
     { title: "Shape", key: "shape", width: 14, mono: true },
     { title: "Source", key: "source", width: 18 },
     { title: "Op name", key: "opName", width: 26 },
@@ -96,6 +96,7 @@ function drawDetails() {
     make("p", { className: "mono" }, array.shape),
     make("dl", {},
       ...fact("Size", `${formatBytes(array.bytes)} (${formatCount(array.bytes)} bytes)${padding}`),
+      ...fact("Role", isBare ? "" : report.role_labels[array.role]),
       ...fact("Live", `${formatLife(array)}, ${isLive(array, state.space.peak) ? "" : "not "}at the peak`),
       ...fact("Lies at", `offset ${formatCount(array.offset)}`,
         isBare ? "" : `of allocation ${array.allocation} (${allocation.kind})`),

@@ -1,0 +1,22 @@
+// Stack traces as a reader sees them.
+#ifndef XLA_LITE_REPORT_RENDER_STACKS_H_
+#define XLA_LITE_REPORT_RENDER_STACKS_H_
+
+#include <string>
+#include <vector>
+
+#include "xla_lite/report/model/report.h"
+
+namespace xla_lite {
+
+// When XLA inlines a call it joins two stacks that overlap, so a run of frames
+// follows itself. This leaves each run once, and keeps every index valid.
+std::vector<Frame> WithoutRepeats(std::vector<Frame> frames);
+
+// "model.py:12 in loss" for each frame of a site, innermost first.
+std::vector<std::string> StackOf(const std::vector<Frame>& frames,
+                                 const Site& site);
+
+}  // namespace xla_lite
+
+#endif  // XLA_LITE_REPORT_RENDER_STACKS_H_
