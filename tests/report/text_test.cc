@@ -29,7 +29,7 @@ constexpr char kLibrary[] = R"hlo(main {
   a = f32[262144] custom-call(Arg_0.1, p), metadata={op_name="jit(f)/jvp(Net)/dense_1/dot" source_file="fit.py" source_line=7}
   b = f32[262144] custom-call(a), metadata={op_name="jit(f)/jvp(Net)/dense_2/dot" source_file="fit.py" source_line=7}
   c = f32[512,256] custom-call(b), metadata={op_name="jit(f)/jvp(Net)/norm_1/mul" source_file="fit.py" source_line=7}
-  r = f32[] custom-call(a, b, c)
+  r = f32[] custom-call(a, b, c), metadata={op_name="jit(f)/sum" source_file="fit.py" source_line=8}
 })hlo";
 
 Report WithoutFindings(const std::string& code) {
@@ -262,6 +262,7 @@ TEST(Explain, TakesWhatAReportPrints) {
       {"mul at fit.py:7", "c"},
       {"working arrays", "abc"},
       {"Ar....1", "A"},
+      {"Arg_0....1", "A"},
       {"param", ""},
       {"", ""}};
   for (const auto& [label, names] : cases) {

@@ -20,6 +20,11 @@ bool IsPrintedAs(absl::string_view text, absl::string_view label) {
   const std::string printable = Printable(text);
   if (!absl::StrContains(label, "...")) return printable == label;
   std::vector<absl::string_view> parts = absl::StrSplit(label, "...");
+  // A dot beside the three may belong to either side.
+  for (absl::string_view& part : absl::MakeSpan(parts).subspan(1)) {
+    while (absl::ConsumePrefix(&part, ".")) {
+    }
+  }
   absl::string_view rest = printable;
   if (!absl::ConsumePrefix(&rest, parts.front())) return false;
   for (size_t i = 1; i + 1 < parts.size(); ++i) {

@@ -24,16 +24,6 @@ std::string Moment(const Space& space) {
                       space.peak_instruction, line.empty() ? "" : ", ", line);
 }
 
-// Arguments belong to no line, so they do not count against one.
-bool HoldsMost(const Group& line, const ArrayList& arrays, int64_t whole) {
-  if (line.key != line.largest->site.source) return false;
-  int64_t made = 0;
-  for (const Array* array : arrays) {
-    if (array->kind != ArrayKind::kParameter) made += array->slice.size;
-  }
-  return line.bytes > made / 2 && line.bytes > whole / 4;
-}
-
 }  // namespace
 
 PeakText::PeakText(const Report& report, const TextOptions& options)
@@ -78,6 +68,7 @@ void PeakText::WriteSourceLines(const ArrayList& arrays, int64_t whole,
                                 size_t count, TextBuilder& text) const {
   const std::vector<Group> lines = grouping_.Groups(arrays, GroupBy::kSource);
   std::vector<Row> rows;
+  bool has_split = false;
   for (const Group& line : absl::MakeSpan(lines).subspan(0, count)) {
     rows.push_back(GroupRow(line, whole, grouping_.SourceLabel(*line.largest)));
     if (shows_stacks_) {
@@ -85,7 +76,11 @@ void PeakText::WriteSourceLines(const ArrayList& arrays, int64_t whole,
         rows.push_back({"", "", "", "  " + frame});
       }
     }
-    if (HoldsMost(line, arrays, whole)) AddScopesOfLine(line, whole, rows);
+    if (!has_split && line.bytes > whole / 4 &&
+        line.key == line.largest->site.source) {
+      has_split = true;
+      AddScopesOfLine(line, whole, rows);
+    }
   }
   text.Table(shows_stacks_ ? "rrrL" : "rrrl", std::move(rows));
 }
