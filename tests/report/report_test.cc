@@ -8,8 +8,8 @@
 #include "xla_lite/report/render/html.h"
 #include "xla_lite/report/render/json.h"
 #include "xla_lite/report/render/liveness.h"
-#include "xla_lite/report/render/stacks.h"
 #include "xla_lite/report/render/text.h"
+#include "xla_lite/report/render/traces.h"
 
 namespace xla_lite {
 namespace {

@@ -10,7 +10,7 @@
 #include "xla_lite/report/model/op_names.h"
 #include "xla_lite/report/render/explain.h"
 #include "xla_lite/report/render/json.h"
-#include "xla_lite/report/render/stacks.h"
+#include "xla_lite/report/render/traces.h"
 
 namespace xla_lite {
 namespace {
@@ -213,7 +213,7 @@ TEST(Shorten, KeepsThePass) {
             "  of which ...transpose(jvp(...iiiii");
 }
 
-TEST(Stacks, LoseOnlyRunsThatFollowThemselves) {
+TEST(Stacks, GiveEachFrameOnce) {
   const auto stack = [](absl::string_view outermost_first) {
     std::vector<Frame> frames;
     for (char function : outermost_first) {
@@ -230,7 +230,7 @@ TEST(Stacks, LoseOnlyRunsThatFollowThemselves) {
   };
   EXPECT_EQ(stack("mabcabcabc"), "mabc");
   EXPECT_EQ(stack("mababcabcde"), "mabcde");
-  EXPECT_EQ(stack("mwawbw"), "mwawbw");
+  EXPECT_EQ(stack("mwawb"), "mwab");
 }
 
 TEST(Explain, TakesWhatAReportPrints) {

@@ -5,40 +5,32 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "xla_lite/report/model/op_names.h"
 #include "xla_lite/report/render/format.h"
 
 namespace xla_lite {
 namespace {
 
-// A parameter without an op name has its instruction's name in that place:
-// "Arg_0.1" from JAX, or "param.1" once XLA has partitioned the module.
+// JAX's default, "Arg_0.1", stands in for a parameter's op name.
 bool IsUnnamed(const Array& parameter) {
-  const std::string& name = parameter.name;
-  return parameter.site.op_name == name &&
-         (absl::StartsWith(name, "Arg_") || absl::StartsWith(name, "param.") ||
-          name == "param");
+  absl::string_view name = parameter.site.op_name;
+  return absl::ConsumePrefix(&name, "Arg_") &&
+         name.find_first_not_of("0123456789.") == absl::string_view::npos;
 }
 
 }  // namespace
 
-Grouping::Grouping(const std::vector<Array>& fixed) {
-  // JAX names every argument, and no closed-over array. Early releases name
-  // nothing, and compile what is closed over as constants.
-  bool has_names = false;
-  for (const Array& array : fixed) {
-    if (array.kind != ArrayKind::kParameter) continue;
-    has_names |= array.site.op_name != array.name;
-    if (IsUnnamed(array)) closed_over_.insert(array.name);
-  }
-  if (!has_names) closed_over_.clear();
-}
+Grouping::Grouping(const std::vector<Array>& fixed)
+    : names_arguments_(absl::c_any_of(fixed, [](const Array& array) {
+        return array.kind == ArrayKind::kParameter && !IsUnnamed(array) &&
+               array.site.op_name != array.name;
+      })) {}
 
 bool Grouping::IsClosedOver(const Array& array) const {
-  return array.kind == ArrayKind::kParameter &&
-         closed_over_.contains(array.site.op_name);
+  return names_arguments_ && array.kind == ArrayKind::kParameter &&
+         IsUnnamed(array);
 }
 
 std::string Grouping::KeyOf(const Array& array, GroupBy by) const {

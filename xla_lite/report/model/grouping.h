@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "xla_lite/report/model/report.h"
 
 namespace xla_lite {
@@ -49,7 +48,9 @@ class Grouping {
   std::vector<Group> Groups(const ArrayList& arrays, GroupBy by) const;
 
  private:
-  absl::flat_hash_set<std::string> closed_over_;  // By op name.
+  // JAX names every argument, and no closed-over array. Early releases name
+  // nothing, and compile what is closed over as constants.
+  bool names_arguments_;
 };
 
 ArrayList PeakOf(const Space& space);

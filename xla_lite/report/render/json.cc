@@ -10,8 +10,8 @@
 #include "xla_lite/report/render/advice.h"
 #include "xla_lite/report/render/format.h"
 #include "xla_lite/report/render/liveness.h"
-#include "xla_lite/report/render/stacks.h"
 #include "xla_lite/report/render/text.h"
+#include "xla_lite/report/render/traces.h"
 
 namespace xla_lite {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "xla_lite/report/model/op_names.h"
 #include "xla_lite/report/render/advice.h"
-#include "xla_lite/report/render/stacks.h"
+#include "xla_lite/report/render/traces.h"
 
 namespace xla_lite {
 namespace {

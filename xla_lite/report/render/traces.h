@@ -1,6 +1,6 @@
 // Stack traces as a reader sees them.
-#ifndef XLA_LITE_REPORT_RENDER_STACKS_H_
-#define XLA_LITE_REPORT_RENDER_STACKS_H_
+#ifndef XLA_LITE_REPORT_RENDER_TRACES_H_
+#define XLA_LITE_REPORT_RENDER_TRACES_H_
 
 #include <string>
 #include <vector>
@@ -9,8 +9,8 @@
 
 namespace xla_lite {
 
-// When XLA inlines a call it joins two stacks that overlap, so a run of frames
-// follows itself. This leaves each run once, and keeps every index valid.
+// When XLA inlines a call it joins two stacks that overlap, so frames come
+// again. This leaves each at its outermost place, and keeps every index valid.
 std::vector<Frame> WithoutRepeats(std::vector<Frame> frames);
 
 // "model.py:12 in loss" for each frame of a site, innermost first.
@@ -19,4 +19,4 @@ std::vector<std::string> StackOf(const std::vector<Frame>& frames,
 
 }  // namespace xla_lite
 
-#endif  // XLA_LITE_REPORT_RENDER_STACKS_H_
+#endif  // XLA_LITE_REPORT_RENDER_TRACES_H_
