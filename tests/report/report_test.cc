@@ -22,7 +22,7 @@ using ::testing::Not;
 
 std::vector<std::string> Grouped(const Space& space, GroupBy by) {
   std::vector<std::string> rows;
-  for (const Group& group : Grouping({}).Groups(PeakOf(space), by)) {
+  for (const Group& group : GroupArrays(space.peak, by)) {
     rows.push_back(absl::StrCat(group.key, " ", group.bytes));
   }
   return rows;

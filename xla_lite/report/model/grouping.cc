@@ -20,6 +20,13 @@ bool IsUnnamed(const Array& parameter) {
          name.find_first_not_of("0123456789.") == absl::string_view::npos;
 }
 
+ArrayList ListOf(const std::vector<Array>& arrays) {
+  ArrayList list;
+  list.reserve(arrays.size());
+  for (const Array& array : arrays) list.push_back(&array);
+  return list;
+}
+
 }  // namespace
 
 Grouping::Grouping(const std::vector<Array>& fixed)
@@ -87,12 +94,11 @@ std::vector<Group> Grouping::Groups(const ArrayList& arrays, GroupBy by) const {
   return groups;
 }
 
-ArrayList PeakOf(const Space& space) {
-  ArrayList arrays;
-  arrays.reserve(space.peak.size());
-  for (const Array& array : space.peak) arrays.push_back(&array);
-  return arrays;
+std::vector<Group> GroupArrays(const std::vector<Array>& arrays, GroupBy by) {
+  return Grouping({}).Groups(ListOf(arrays), by);
 }
+
+ArrayList PeakOf(const Space& space) { return ListOf(space.peak); }
 
 ArrayList DevicePeak(const Report& report) {
   ArrayList arrays;

@@ -53,6 +53,9 @@ class Grouping {
   bool names_arguments_;
 };
 
+// For arrays that are all made by the program, so that none is closed over.
+std::vector<Group> GroupArrays(const std::vector<Array>& arrays, GroupBy by);
+
 ArrayList PeakOf(const Space& space);
 // The peaks of all spaces of device memory, largest array first. Each space is
 // reserved for the whole run, so they add up even if their moments differ.

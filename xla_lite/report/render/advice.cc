@@ -17,12 +17,15 @@ constexpr size_t kBriefSteps = 4;
 
 using FindingList = std::vector<const Finding*>;
 
-// A step holds a copy of its finding, with other bytes.
+// A step holds a copy of its finding, with other bytes, and without the
+// sentence on its saving that ends the advice.
 bool Lists(const FindingList& findings, const Finding& finding) {
   return absl::c_any_of(findings, [&](const Finding* other) {
     return other->kind == finding.kind &&
            other->instruction == finding.instruction &&
-           other->arrays == finding.arrays;
+           other->arrays == finding.arrays &&
+           (absl::StartsWith(other->advice, finding.advice) ||
+            absl::StartsWith(finding.advice, other->advice));
   });
 }
 
