@@ -105,10 +105,10 @@ TEST(Steps, SayWhetherTheyReachTheBudget) {
 
   report.steps.push_back({report.findings[1], kMiB});
   const std::string text = Unwrapped(ToText(report));
-  EXPECT_THAT(text, HasSubstr("To fit in 1 MiB: 1. down to about 1.5 MiB "
-                              "intermediate at m.py:1: the To do above. 2. "
-                              "down to about 1 MiB intermediate at m.py:2: "
-                              "Message 2. Advice 2."));
+  EXPECT_THAT(
+      text,
+      HasSubstr("To fit in 1 MiB: 1. Down to about 1.5 MiB: the To do above. "
+                "2. Down to about 1 MiB: m.py:2: Message 2. Advice 2."));
   EXPECT_EQ(Occurrences(text, "Message 2."), 1);
   EXPECT_THAT(ToJson(report), HasSubstr(R"(},"device_bytes":1048576}])"));
 }

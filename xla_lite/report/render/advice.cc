@@ -49,7 +49,16 @@ std::string Title(const Finding& finding, absl::string_view text = "") {
                                        : absl::StrCat(kind, " at ", line);
 }
 
-std::string Told(const Finding& finding, bool with_advice = true) {
+// The message and the advice, after the line if they do not give it.
+std::string Advice(const Finding& finding) {
+  // The line of an order is only where the peak happens to be.
+  const std::string line =
+      finding.kind == FindingKind::kOrder ? "" : ShortSource(finding.site);
+  const std::string text = finding.message + " " + finding.advice;
+  return absl::StrContains(text, line) ? text : absl::StrCat(line, ": ", text);
+}
+
+std::string Told(const Finding& finding, bool with_advice) {
   return absl::StrCat(Title(finding, finding.message), ": ", finding.message,
                       with_advice ? " " + finding.advice : "");
 }
@@ -111,12 +120,14 @@ void WriteSteps(const Report& report, size_t count, TextBuilder& text) {
       return;
     }
     const Finding& finding = steps[i].finding;
-    text.Paragraph(absl::StrFormat("  %d. down to about %8s  ", i + 1,
-                                   FormatBytes(steps[i].device_bytes)),
-                   first && Lists({first}, finding)
-                       ? Title(finding) + ": the To do above."
-                   : Lists(advised, finding) ? Told(finding)
-                                             : Title(finding));
+    const std::string what =
+        first && Lists({first}, finding) ? "the To do above."
+        : Lists(advised, finding) ? Advice(finding)
+                                  : "the finding " + Title(finding) + ".";
+    text.Paragraph(
+        absl::StrCat("  ", i + 1, ". "),
+        absl::StrCat("Down to about ", FormatBytes(steps[i].device_bytes), ": ",
+                     what));
   }
 }
 
@@ -134,12 +145,7 @@ const Finding* FirstThingToDo(const Report& report) {
 
 std::string ToDo(const Report& report) {
   const Finding* finding = FirstThingToDo(report);
-  if (!finding) return WithoutFinding(report);
-  // The line of an order is only where the peak happens to be.
-  const std::string line =
-      finding->kind == FindingKind::kOrder ? "" : ShortSource(finding->site);
-  const std::string text = finding->message + " " + finding->advice;
-  return absl::StrContains(text, line) ? text : absl::StrCat(line, ": ", text);
+  return finding ? Advice(*finding) : WithoutFinding(report);
 }
 
 std::string StepsSentence(const Report& report) {

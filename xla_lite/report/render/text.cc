@@ -30,13 +30,15 @@ std::string Headline(const Report& report) {
                             is_sharded ? " per device on " +
                                              Count(report.devices, "device")
                                        : " of device memory"));
-  TextBuilder text;
-  text.Paragraph(
-      "",
+  const std::string sentence =
       absl::StrCat(report.module, " needs ", report.is_estimate ? "about " : "",
                    Enumerate(needs), " under ", PlanName(judged.author),
-                   " (backend ", BackendName(report.backend), ", ",
-                   Count(report.instructions, "instruction"), ")."));
+                   " (backend ", BackendName(report.backend));
+  // The size of the module is not worth a second line.
+  const std::string sized = absl::StrCat(
+      sentence, ", ", Count(report.instructions, "instruction"), ").");
+  TextBuilder text;
+  text.Paragraph("", sized.size() <= kColumns ? sized : sentence + ").");
   if (!report.unsafe.empty()) {
     text.Paragraph("UNSAFE: ",
                    "The plan in the file is unsafe: " + report.unsafe);
