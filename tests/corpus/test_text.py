@@ -53,6 +53,11 @@ def test_explain_takes_every_label_of_a_report(run, shared, pattern):
         run("explain", path, label)
 
 
+def test_explain_gives_the_line_in_the_body_of_a_scan(run, shared):
+    text = run("explain", shared / "causes/gpu/flax_scan.hlo.pb.gz", "bf16[16,8,16,1024,1024]")
+    assert "from programs.py:121" in text.stdout.partition("Lives")[0]
+
+
 def test_stacks_repeat_no_frames(run, analyze, shared):
     path = shared / "causes/gpu/flax_scan.hlo.pb.gz"
     frames = analyze(path)["frames"]

@@ -74,7 +74,7 @@ class Explainer {
       }
     };
     topic("Role", {Role(array)});
-    topic("Born", Birth(value));
+    topic("Born", Birth(value, array));
     topic("Lives", Life(value, array));
     topic("Lies", Place(value));
     topic("Aliases", Aliases(value));
@@ -90,9 +90,12 @@ class Explainer {
     return std::string(RoleLabel(array.role));
   }
 
-  std::vector<std::string> Birth(ValueId value) const {
+  std::vector<std::string> Birth(ValueId value, const Array& array) const {
     const Slot start = analysis_.live_ranges[value].start;
-    const Site site = SiteOf(analysis_, value);
+    // Reports list an update of an argument under that argument.
+    const Site site = array.kind == ArrayKind::kParameter
+                          ? SiteOf(analysis_, value)
+                          : array.site;
     std::vector<std::string> lines = {absl::StrCat(
         start == kNoSlot ? "" : absl::StrCat("at slot ", start, " "), "in ",
         module_[analysis_.DefinerOf(value).parent].name,
