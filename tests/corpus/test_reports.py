@@ -101,7 +101,7 @@ def test_offloading_profile_keeps_hbm_and_host_apart(run, shared):
     assert "needs 20 GiB of device memory and 15 GiB of host memory" in text
     assert "VMEM" not in text
     # XLA keeps four arrays live where three would do, with no gap between them.
-    assert "win back the 5 GiB" in text and "could be overwritten but are not" in text
+    assert "To do: XLA's plan takes" in text and "could be overwritten but are not" in text
 
 
 def test_dump_folder_gives_a_row_per_module(analyze, shared, tmp_path):
