@@ -125,6 +125,11 @@ std::optional<Remedy> Chunk(const BufferGraph& graph, const Stretch& stretch,
   Remedy remedy =
       RemedyFor(graph, FindingKind::kIntermediate, buffers,
                 static_cast<double>(chunk) / static_cast<double>(length));
+  for (BufferId workspace : stretch.workspaces) {
+    if (graph.SizeOf(workspace) >= graph.SizeOf(stretch.members[0])) {
+      remedy.shrinks.push_back({workspace, remedy.shrinks[0].share});
+    }
+  }
   remedy.is_alternative = is_attention;
   Finding& finding = remedy.finding;
   finding.message = absl::StrCat(
@@ -147,6 +152,13 @@ std::optional<Remedy> Chunk(const BufferGraph& graph, const Stretch& stretch,
     finding.advice = absl::StrCat(
         "They hold a backward pass for each of ", Count(length, "output"),
         ". With so few inputs, use jax.jacfwd in place of jax.jacrev.");
+  } else if (!graph.roles.has_gradient() &&
+             Mentions(graph, stretch, "/vmap(jvp(")) {
+    finding.advice = absl::StrCat(
+        "jax.jacfwd and jax.hessian push all n inputs through at once. Take "
+        "them in chunks: lax.map(lambda v: jax.jvp(f, (x,), (v,))[1], "
+        "jnp.eye(n), batch_size=n // ",
+        length / chunk, ").");
   } else if (is_attention && graph.plan.backend() == Backend::kGpu) {
     finding.advice = absl::StrCat(
         "Use jax.nn.dot_product_attention(implementation=\"cudnn\") on 16-bit "

@@ -80,6 +80,19 @@ Ranking::Ranking(const BufferTable& table) : graph_(table), forecast_(graph_) {
     candidates_.push_back({std::move(remedy), saving});
   }
   std::ranges::stable_sort(candidates_, std::greater(), &Candidate::saving);
+
+  // Chunks would only hide a mistake in sharding, or a needless broadcast.
+  const std::vector<Candidate> all = candidates_;
+  std::erase_if(candidates_, [&](const Candidate& chunking) {
+    return chunking.remedy.finding.kind == FindingKind::kIntermediate &&
+           absl::c_any_of(all, [&](const Candidate& other) {
+             const FindingKind kind = other.remedy.finding.kind;
+             return (kind == FindingKind::kSharding ||
+                     kind == FindingKind::kBroadcast) &&
+                    other.saving >= chunking.saving - chunking.saving / 3 &&
+                    IsCovered(chunking, other);
+           });
+  });
 }
 
 int64_t Ranking::SavingOf(

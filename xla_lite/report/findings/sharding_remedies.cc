@@ -57,7 +57,7 @@ std::optional<Remedy> ShardArguments(const BufferGraph& graph,
       weights.push_back(buffer);
     }
   }
-  // One weight at a time is whole again.
+  // One weight at a time is whole again, as a rule in 16 bits.
   const BufferId whole =
       weights.empty() ? BufferId() : graph.LargestOf(weights);
   if (weights.size() > 1)
@@ -69,9 +69,9 @@ std::optional<Remedy> ShardArguments(const BufferGraph& graph,
   std::map<int64_t, double> share_by_elements;
   for (auto& [buffer, share] : remedy.shrinks) {
     by_argument[ArgumentOf(NameOf(graph, buffer))] += graph.SizeOf(buffer);
-    if (buffer == whole) continue;
     share = 1.0 / static_cast<double>(CopiesOf(graph, buffer));
     share_by_elements[graph.ShapeOf(buffer).element_count()] = share;
+    if (buffer == whole) share = std::min(share + 0.5, 1.0);
   }
   // Their new values, and what the update computes on the way, shrink too.
   for (BufferId buffer : graph.arrays()) {

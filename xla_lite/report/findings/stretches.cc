@@ -73,7 +73,9 @@ class StretchFinder {
       if (Belongs(buffer, seed)) {
         seed_of_[buffer] = seed;
         stretch.members.push_back(buffer);
-      } else if (!IsWorkspace(value)) {
+      } else if (IsWorkspace(value)) {
+        stretch.workspaces.push_back(buffer);
+      } else {
         stretch.boundary = std::max(stretch.boundary, ElementsOf(buffer));
       }
     };

@@ -18,6 +18,7 @@ inline constexpr int64_t kMinStretchRatio = 4;
 
 struct Stretch {
   std::vector<BufferId> members;
+  std::vector<BufferId> workspaces;         // Of the libraries that it calls.
   std::vector<InstructionId> instructions;  // That read or write them.
   int64_t elements = 0;                     // Of the largest member.
   int64_t boundary = 1;  // Elements of the largest input or output.
