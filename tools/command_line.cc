@@ -153,7 +153,8 @@ CLI::App& AddExplain(CLI::App& app, ExplainFlags& flags) {
   xla-lite explain dump 'while.3{1}' --module jit_step)");
   AddInput(command, flags);
   AddValue(command, "NAME", flags.name, "",
-           "An instruction with an optional {index}, an op name or FILE:LINE");
+           "Anything that a report prints: a name, scope, argument, shape, "
+           "role or FILE:LINE");
   AddPlanFlags(command, flags);
   return command;
 }

@@ -1,11 +1,10 @@
 """The first advice, on programs whose cause and fix are known."""
 
 import csv
-from pathlib import Path
 
 import pytest
+from baseline import SHARED
 
-SHARED = Path(__file__).resolve().parents[3] / "shared"
 CAUSES = SHARED / "causes"
 
 pytestmark = pytest.mark.skipif(not CAUSES.is_dir(), reason="needs ../shared")
@@ -36,7 +35,7 @@ def test_the_first_advice_names_the_cause_and_its_saving(case, analyze):
 def test_a_checkpointed_scan_is_told_to_nest(analyze):
     first = analyze(next((SHARED / "field").glob("*jit_train_step*")))["findings"][0]
     assert first["kind"] == "residuals"
-    assert "8 GiB from its 32 steps" in first["message"]
+    assert "8 GiB from 32 steps" in first["message"]
     assert "checkpointed already, so nest" in first["advice"]
 
 

@@ -39,6 +39,15 @@ TEST(Donation, ClaimsWhatPlanningAgainSaves) {
                           "about 1 MiB."));
 }
 
+TEST(Donation, IsNotAdvisedForAClosedOverArray) {
+  const Report report = ReportOn(R"(main {
+    Arg_0.1 = f32[512,512] parameter(0)
+    x = f32[] parameter(1), metadata={op_name="scale"}
+    n = f32[512,512] negate(Arg_0.1)
+  })");
+  EXPECT_THAT(Found(report, FindingKind::kDonation), IsEmpty());
+}
+
 TEST(Donation, ClaimsNothingIfTheOutputCannotOverwriteItsDonor) {
   const Report report = ReportOn(R"(main {
     w = f32[512,512] parameter(0)

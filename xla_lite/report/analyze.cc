@@ -16,10 +16,9 @@ namespace xla_lite {
 Report TryAndReport(const Program& program, const Plans& plans,
                     const ReportOptions& options) {
   const Plan& plan = plans.judged();
-  if (!options.has_findings) {
-    return DescribePlans(program, plans, BufferTable(plan), options);
-  }
-  std::optional<BufferTable> table;
+  const BufferTable table(plan);
+  if (!options.has_findings)
+    return DescribePlans(program, plans, table, options);
   std::optional<Ranking> ranking;
   Report report;
   OrderTrial order;
@@ -35,13 +34,13 @@ Report TryAndReport(const Program& program, const Plans& plans,
         if (plan.order_is_known()) order = TryOrders(program, plans, options);
       },
       [&] {
-        donations = FindDonations(plan, [&](std::vector<Alias> aliases) {
+        donations = FindDonations(table, [&](std::vector<Alias> aliases) {
           return TryDonations(plans, std::move(aliases), options);
         });
       },
       [&] {
-        report = DescribePlans(program, plans, table.emplace(plan), options);
-        ranking.emplace(*table);
+        report = DescribePlans(program, plans, table, options);
+        ranking.emplace(table);
       },
       [&] { copies = FindCopies(plan); },
   };
@@ -58,7 +57,7 @@ Report TryAndReport(const Program& program, const Plans& plans,
   add(FindOrder(program, order, options, report));
   add(std::move(donations));
   add(std::move(copies));
-  add(FindPacking(*table, report));
+  add(FindPacking(table, report));
   add(FindPadding(plan, report));
   add(FindSplats(plan));
   ranking->Complete(report);

@@ -315,6 +315,7 @@ std::optional<Remedy> Checkpoint(const BufferGraph& graph, Phase phase,
     finding.advice = AdviseStretches(graph, cuts, checkpoint);
     return remedy;
   }
+  remedy.is_root_cause = true;
   std::string name = repeats.scopes;
   if (name.empty()) name = FunctionBehind(graph, repeats.residuals);
   const std::string block = absl::StrCat("the block that repeats",

@@ -13,7 +13,8 @@ namespace {
 
 // The small array that `producer` only repeats. Under vmap, lax.cond selects
 // between two repeats of each operand.
-std::optional<Producer> RepeatedBy(const BufferGraph& graph, Producer producer) {
+std::optional<Producer> RepeatedBy(const BufferGraph& graph,
+                                   Producer producer) {
   const Analysis& analysis = graph.analysis;
   const auto source = [&](Producer user, int64_t operand) {
     return BehindMoves(analysis, OperandOf(analysis, user, operand));
@@ -82,15 +83,26 @@ Remedies AvoidBroadcasts(const BufferGraph& graph) {
     if (PeakOf(graph, alike.buffers) < MinSaving(graph.plan)) continue;
     Remedy& remedy = remedies.emplace_back(
         RemedyFor(graph, FindingKind::kBroadcast, alike.buffers, 0));
+    // Its gradient is as large, and is summed at once.
+    const int64_t elements = graph.ShapeOf(alike.buffers[0]).element_count();
+    for (BufferId buffer : graph.arrays()) {
+      if (graph.IsTemp(buffer) &&
+          graph.roles.PhaseOf(buffer) == Phase::kBackward &&
+          graph.ShapeOf(buffer).element_count() == elements) {
+        remedy.shrinks.push_back({buffer, 0});
+      }
+    }
     Finding& finding = remedy.finding;
-    finding.message = absl::StrCat(
-        FormatBytes(PeakOf(graph, alike.buffers)), " only repeat a small ",
-        graph.module[alike.source].Brief(), ": ",
-        DescribeArrays(graph, alike.buffers), ".");
+    finding.message = absl::StrCat(FormatBytes(PeakOf(graph, alike.buffers)),
+                                   " only repeat a small ",
+                                   graph.module[alike.source].Brief(), ": ",
+                                   DescribeArrays(graph, alike.buffers), ".");
     finding.advice =
         IsForCond(graph, finding.site)
-            ? "Under vmap, lax.cond and lax.switch copy their operands for each "
-              "element. Compute the branches yourself, and choose with jnp.where."
+            ? "Under vmap, lax.cond and lax.switch copy their operands for "
+              "each "
+              "element. Compute the branches yourself, and choose with "
+              "jnp.where."
             : "Use the small array itself: in jnp.einsum, or with in_axes=None "
               "under vmap, in place of jnp.tile, repeat or broadcast_to.";
   }

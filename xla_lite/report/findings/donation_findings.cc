@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "xla_lite/report/findings/findings.h"
+#include "xla_lite/report/model/grouping.h"
 #include "xla_lite/report/model/plans.h"
 #include "xla_lite/report/model/sites.h"
 #include "xla_lite/report/render/format.h"
@@ -24,11 +25,12 @@ using Fit = std::tuple<Color, int64_t, ShapeId>;
 
 class Donations {
  public:
-  explicit Donations(const Plan& plan)
-      : plan_(plan),
-        analysis_(plan.analysis()),
-        entry_(plan.module()[plan.module().entry]),
-        large_(LargeSize(plan)) {}
+  explicit Donations(const BufferTable& table)
+      : table_(table),
+        plan_(table.plan()),
+        analysis_(plan_.analysis()),
+        entry_(plan_.module()[plan_.module().entry]),
+        large_(LargeSize(plan_)) {}
 
   std::vector<Finding> Find(
       absl::FunctionRef<int64_t(std::vector<Alias>)> saving_of) {
@@ -80,6 +82,13 @@ class Donations {
     for (const auto& [number, index] : plan_.module().donors) {
       const InstructionId id = entry_.parameters[number];
       offered.insert({id, plan_.module().shape(id).NodeAt(index).value_or(0)});
+    }
+    // No argument of jax.jit can donate a closed-over array.
+    const std::vector<Array> fixed = table_.Fixed();
+    const Grouping grouping(fixed);
+    for (const Array& array : fixed) {
+      if (grouping.IsClosedOver(array))
+        offered.insert(analysis_[array.value].position());
     }
     for (InstructionId parameter : entry_.parameters) {
       for (ValueId value : analysis_.dataflow.ValuesOf(parameter)) {
@@ -216,6 +225,7 @@ class Donations {
     finding.advice = std::string(advice);
   }
 
+  const BufferTable& table_;
   const Plan& plan_;
   const Analysis& analysis_;
   const Computation& entry_;
@@ -229,12 +239,13 @@ class Donations {
 }  // namespace
 
 std::vector<Finding> FindDonations(
-    const Plan& plan,
+    const BufferTable& table,
     absl::FunctionRef<int64_t(std::vector<Alias>)> saving_of) {
+  const Plan& plan = table.plan();
   // XLA pairs sharded donors with outputs only as it partitions, so what looks
   // free to donate before that may be donated already.
   if (plan.is_estimate() && plan.module().has_shardings) return {};
-  return Donations(plan).Find(saving_of);
+  return Donations(table).Find(saving_of);
 }
 
 }  // namespace xla_lite

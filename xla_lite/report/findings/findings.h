@@ -17,7 +17,8 @@ std::vector<Finding> FindCopies(const Plan& plan);
 
 // `saving_of` gives the fall in device memory under more donations.
 std::vector<Finding> FindDonations(
-    const Plan& plan, absl::FunctionRef<int64_t(std::vector<Alias>)> saving_of);
+    const BufferTable& table,
+    absl::FunctionRef<int64_t(std::vector<Alias>)> saving_of);
 
 // These read the report's breakdown and peaks.
 std::vector<Finding> FindOrder(const Program& program, const OrderTrial& trial,

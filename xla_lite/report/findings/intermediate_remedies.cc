@@ -60,8 +60,26 @@ bool IsAttention(const BufferGraph& graph, const Stretch& stretch) {
   const Dimensions& sizes = ShapeOf(graph, stretch).dimensions();
   if (sizes.size() < 3 || sizes.back() != sizes[sizes.size() - 2]) return false;
   return Mentions(graph, stretch, "dot_general") &&
-         Mentions(graph, stretch, "/exp") &&
-         Mentions(graph, stretch, "reduce_max");
+         (Mentions(graph, stretch, "ttention") ||
+          (Mentions(graph, stretch, "/exp") &&
+           Mentions(graph, stretch, "reduce_max")));
+}
+
+// Whether some op name has `transform` outside any other of JAX's.
+bool IsUnder(const BufferGraph& graph, const Stretch& stretch,
+             absl::string_view transform) {
+  return Has(graph, stretch, [&](InstructionId id) {
+    const absl::string_view name = graph.module.origin(id).op_name;
+    const size_t outermost = std::min(
+        {name.find("vmap("), name.find("jvp("), name.find("transpose(")});
+    return outermost < name.size() &&
+           absl::StartsWith(name.substr(outermost), transform);
+  });
+}
+
+// As under jacrev, or for the gradient of each example.
+bool MapsAGradient(const BufferGraph& graph, const Stretch& stretch) {
+  return IsUnder(graph, stretch, "vmap(transpose(");
 }
 
 struct Chunking {
@@ -106,10 +124,87 @@ bool IsAxisOfArgument(const BufferGraph& graph, int64_t length) {
 // forward pass only once.
 bool IsTallJacobian(const BufferGraph& graph, const Stretch& stretch,
                     int64_t rows) {
-  return Mentions(graph, stretch, "vmap(transpose(") &&
+  return MapsAGradient(graph, stretch) &&
          !Mentions(graph, stretch, "jvp(vmap(") &&
          !IsAxisOfArgument(graph, rows) &&
          stretch.boundary / rows * kMinStretchRatio <= rows;
+}
+
+// " from a.py:3 to a.py:5": the lines where the forward pass enters and leaves.
+std::string LinesOf(const BufferGraph& graph, const Stretch& stretch) {
+  std::vector<InstructionId> forward;
+  for (InstructionId id : stretch.instructions) {
+    if (!IsInBackwardPass(graph.roles.PhaseOf(id)) &&
+        !SiteOf(graph.module, id).source.empty()) {
+      forward.push_back(id);
+    }
+  }
+  if (forward.empty()) return "";
+  const auto [first, last] = std::ranges::minmax(
+      forward, {},
+      [&](InstructionId id) { return graph.analysis.timeline.slots[id]; });
+  const std::string from = ShortSource(SiteOf(graph.module, first));
+  const std::string to = ShortSource(SiteOf(graph.module, last));
+  return from == to ? "" : absl::StrCat(" (from ", from, " to ", to, ")");
+}
+
+std::string Advise(const BufferGraph& graph, const Stretch& stretch,
+                   Chunking chunking, bool is_attention, bool is_mapped) {
+  const auto [length, chunk] = chunking;
+  if (IsTallJacobian(graph, stretch, length)) {
+    return absl::StrCat(
+        "They hold a backward pass for each of ", Count(length, "output"),
+        ". With so few inputs, use jax.jacfwd in place of jax.jacrev.");
+  }
+  if (!graph.roles.has_gradient() && IsUnder(graph, stretch, "vmap(jvp(") &&
+      !IsUnder(graph, stretch, "vmap(vmap(")) {
+    return absl::StrCat(
+        "jax.jacfwd and jax.hessian push all n inputs through at once. Take "
+        "them in chunks: lax.map(lambda v: jax.jvp(f, (x,), (v,))[1], "
+        "jnp.eye(n), batch_size=n // ",
+        length / chunk, ").");
+  }
+  // Without a checkpoint, a loop would stack each chunk for the backward pass.
+  const bool is_differentiated =
+      graph.roles.has_gradient() && (IsUnder(graph, stretch, "jvp(") ||
+                                     IsUnder(graph, stretch, "transpose("));
+  const std::string axis = absl::StrCat(
+      absl::c_count(ShapeOf(graph, stretch).dimensions(), length) > 1
+          ? "the first"
+          : "the",
+      " axis of length ", length);
+  if (is_attention && graph.plan.backend() == Backend::kGpu) {
+    return absl::StrCat(
+        "Use jax.nn.dot_product_attention(implementation=\"cudnn\") on 16-bit "
+        "inputs, which stores none. Or go over ",
+        axis, " in chunks of ", chunk, ", with lax.map",
+        is_differentiated ? " and jax.checkpoint." : ".");
+  }
+  // lax.map would keep a result for each element, only to sum them afterwards.
+  const bool is_summed = MapsAGradient(graph, stretch) ||
+                         Has(graph, stretch, [&](InstructionId id) {
+                           const absl::string_view name =
+                               graph.module.origin(id).op_name;
+                           return absl::EndsWith(name, "/scatter-add") &&
+                                  !absl::StrContains(name, "transpose(") &&
+                                  !absl::StrContains(name, "vmap(");
+                         });
+  if (is_summed) {
+    return absl::StrCat("Reshape ", axis, " into chunks of ", chunk,
+                        ", and go over them with lax.scan",
+                        is_differentiated ? " and jax.checkpoint" : "",
+                        ". Add what is summed over that axis to its carry, and "
+                        "return the rest.");
+  }
+  const bool is_in_loop =
+      graph.module[stretch.instructions[0]].parent != graph.module.entry;
+  return absl::StrCat(
+      is_mapped ? "In place of vmap, go over " : "Go over ", axis,
+      " in chunks: lax.map(", is_differentiated ? "jax.checkpoint(f)" : "f",
+      ", xs, batch_size=", chunk, "), where f both makes and reduces them",
+      LinesOf(graph, stretch), ".",
+      is_mapped && is_in_loop ? " If it is a lax.map already, lower batch_size."
+                              : "");
 }
 
 // `stretch` stands for all those that `buffers` belong to.
@@ -137,38 +232,7 @@ std::optional<Remedy> Chunk(const BufferGraph& graph, const Stretch& stretch,
       FormatBytes(PeakOf(graph, buffers)), ": ", DescribeArrays(graph, buffers),
       ". What goes in and comes out is ", Count(ratio, "time"), " smaller.");
 
-  // Without a checkpoint, lax.map would stack each chunk for the backward pass.
-  const bool is_differentiated =
-      absl::c_any_of(buffers,
-                     [&](BufferId id) {
-                       return graph.roles.PhaseOf(id) != Phase::kOutside;
-                     }) &&
-      !Mentions(graph, stretch, "vmap(transpose(");
-  const std::string in_chunks = absl::StrCat(
-      "the axis of length ", length, " in chunks: lax.map(",
-      is_differentiated ? "jax.checkpoint(f)" : "f", ", xs, batch_size=", chunk,
-      "), where f ends with the step that makes them small");
-  if (IsTallJacobian(graph, stretch, length)) {
-    finding.advice = absl::StrCat(
-        "They hold a backward pass for each of ", Count(length, "output"),
-        ". With so few inputs, use jax.jacfwd in place of jax.jacrev.");
-  } else if (!graph.roles.has_gradient() &&
-             Mentions(graph, stretch, "/vmap(jvp(")) {
-    finding.advice = absl::StrCat(
-        "jax.jacfwd and jax.hessian push all n inputs through at once. Take "
-        "them in chunks: lax.map(lambda v: jax.jvp(f, (x,), (v,))[1], "
-        "jnp.eye(n), batch_size=n // ",
-        length / chunk, ").");
-  } else if (is_attention && graph.plan.backend() == Backend::kGpu) {
-    finding.advice = absl::StrCat(
-        "Use jax.nn.dot_product_attention(implementation=\"cudnn\") on 16-bit "
-        "inputs, which stores none. Or go over the axis of length ",
-        length, " in chunks of ", chunk, ", with lax.map",
-        is_differentiated ? " and jax.checkpoint." : ".");
-  } else {
-    finding.advice = absl::StrCat(
-        is_mapped ? "In place of vmap, go over " : "Go over ", in_chunks, ".");
-  }
+  finding.advice = Advise(graph, stretch, *chunking, is_attention, is_mapped);
   return remedy;
 }
 
@@ -199,7 +263,7 @@ Remedies ChunkIntermediates(const BufferGraph& graph) {
     // Where every layer keeps them for the backward pass, that is the cause.
     const bool is_cause = !alike.is_repeated ||
                           IsAttention(graph, *alike.largest) ||
-                          Mentions(graph, *alike.largest, "vmap(transpose(");
+                          MapsAGradient(graph, *alike.largest);
     if (!is_cause) {
       std::erase_if(alike.buffers, [&](BufferId id) {
         return graph.roles.IsResidual(id) &&

@@ -22,12 +22,21 @@ struct Loop {
   std::vector<BufferId> buffers;
 };
 
+// Within each step, a Runge-Kutta solver stacks its stages. No setting drops
+// them.
+bool IsSolverStages(const BufferGraph& graph, const Stack& stack) {
+  constexpr int64_t kMaxStages = 16;
+  return stack.steps <= kMaxStages &&
+         graph.module[stack.loop].parent != graph.module.entry &&
+         IsInPackage(graph.module, SiteOf(graph.module, stack.loop), "diffrax");
+}
+
 template <typename Predicate>
 std::vector<Loop> LoopsThatStack(const BufferGraph& graph,
                                  const Predicate& is_wanted) {
   std::map<InstructionId, Loop> by_id;
   for (const Stack& stack : graph.roles.stacks()) {
-    if (!is_wanted(stack.buffer)) continue;
+    if (!is_wanted(stack.buffer) || IsSolverStages(graph, stack)) continue;
     Loop& loop = by_id[stack.loop];
     loop.id = stack.loop;
     loop.steps = std::max(loop.steps, stack.steps);
@@ -113,7 +122,7 @@ bool IsCheckpointed(const BufferGraph& graph, const Loop& loop) {
 std::string DescribeLoop(const BufferGraph& graph, const Loop& loop) {
   return absl::StrCat("The loop", AtLine(SiteOf(graph.module, loop.id)),
                       " keeps ", FormatBytes(graph.SizeOf(loop.buffers)),
-                      " from its ", Count(loop.steps, "step"));
+                      " from ", Count(loop.steps, "step"));
 }
 
 Remedy Checkpoint(const BufferGraph& graph, const Loop& loop) {

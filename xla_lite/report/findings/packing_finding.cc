@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "xla_lite/report/findings/findings.h"
+#include "xla_lite/report/findings/remedy.h"
 #include "xla_lite/report/render/format.h"
 
 namespace xla_lite {
@@ -47,8 +48,7 @@ std::optional<std::pair<Array, Array>> FindKeptApart(const BufferTable& table,
 }
 
 std::string Name(const Array& array) {
-  const std::string line = ShortSource(array.site);
-  return absl::StrCat(array.shape, " (", line.empty() ? array.name : line, ")");
+  return absl::StrCat(array.name, " (", array.shape, AtLine(array.site), ")");
 }
 
 }  // namespace
@@ -77,9 +77,11 @@ std::vector<Finding> FindPacking(const BufferTable& table,
                     "second is made.");
     finding.site = late.site;
     finding.arrays = {early.name, late.name};
-    finding.advice =
-        "Make them in two jitted functions, since each call frees its temp. "
-        "Or use our plan, which --output writes.";
+    if (early.site.source != late.site.source) {
+      finding.advice =
+          "Make them in two jitted functions, since each call frees its temp. "
+          "Or use our plan, which --output writes.";
+    }
   }
   return {std::move(finding)};
 }

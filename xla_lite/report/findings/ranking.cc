@@ -81,14 +81,12 @@ Ranking::Ranking(const BufferTable& table) : graph_(table), forecast_(graph_) {
   }
   std::ranges::stable_sort(candidates_, std::greater(), &Candidate::saving);
 
-  // Chunks would only hide a mistake in sharding, or a needless broadcast.
   const std::vector<Candidate> all = candidates_;
   std::erase_if(candidates_, [&](const Candidate& chunking) {
     return chunking.remedy.finding.kind == FindingKind::kIntermediate &&
+           !chunking.remedy.is_alternative &&
            absl::c_any_of(all, [&](const Candidate& other) {
-             const FindingKind kind = other.remedy.finding.kind;
-             return (kind == FindingKind::kSharding ||
-                     kind == FindingKind::kBroadcast) &&
+             return other.remedy.is_root_cause &&
                     other.saving >= chunking.saving - chunking.saving / 3 &&
                     IsCovered(chunking, other);
            });
@@ -125,10 +123,11 @@ void Ranking::Complete(Report& report) const {
     const bool is_covered = absl::c_any_of(shown, [&](const Candidate* better) {
       return !better->remedy.is_alternative && IsCovered(candidate, *better);
     });
-    if (is_covered && !candidate.remedy.is_alternative) continue;
+    const Remedy& remedy = candidate.remedy;
+    if (is_covered && !remedy.is_alternative && !remedy.is_root_cause) continue;
     shown.push_back(&candidate);
     Finding& finding = report.findings.emplace_back(
-        WithSaving(candidate.remedy.finding, candidate.saving));
+        WithSaving(remedy.finding, candidate.saving));
     absl::StrAppend(&finding.advice, " That saves about ",
                     FormatBytes(candidate.saving), ", and leaves ",
                     FormatBytes(total - candidate.saving), ".");

@@ -15,6 +15,8 @@ Remedy RemedyFor(const BufferGraph& graph, FindingKind kind,
   Remedy remedy;
   Finding& finding = remedy.finding;
   finding.kind = kind;
+  remedy.is_root_cause =
+      kind == FindingKind::kSharding || kind == FindingKind::kBroadcast;
   const ValueId largest = graph.First(graph.LargestOf(buffers));
   finding.instruction = std::string(graph.analysis.DefinerOf(largest).name);
   finding.site = graph.table.Describe(largest).site;
@@ -43,16 +45,16 @@ std::string DescribeArrays(const BufferGraph& graph,
   const std::vector<Group> groups = GroupArrays(arrays, GroupBy::kSource);
   for (const Group& group : absl::MakeSpan(groups).subspan(0, kMaxLines)) {
     const std::string line = ShortSource(group.largest->site);
-    if (!line.empty() && group.bytes >= groups[0].bytes / 8) lines.push_back(line);
+    if (!line.empty() && group.bytes >= groups[0].bytes / 8)
+      lines.push_back(line);
   }
-  const std::string shape =
-      GroupArrays(arrays, GroupBy::kShape)[0].key;
+  const std::string shape = GroupArrays(arrays, GroupBy::kShape)[0].key;
   const bool are_alike = absl::c_all_of(
       arrays, [&](const Array& array) { return array.shape == shape; });
-  return absl::StrCat(
-      buffers.size() == 1 ? "" : Count(std::ssize(buffers), "array"),
-      buffers.size() == 1 ? "" : are_alike ? " of " : " such as ", shape,
-      lines.empty() ? "" : " from ", Enumerate(lines));
+  return absl::StrCat(buffers.size() == 1 ? ""
+                      : are_alike         ? "arrays of "
+                                          : "arrays such as ",
+                      shape, lines.empty() ? "" : " from ", Enumerate(lines));
 }
 
 std::string AtLine(const Site& site) {
@@ -64,7 +66,8 @@ bool IsInPackage(const Module& module, const Site& site,
   const std::string folder = absl::StrCat("-packages/", package, "/");
   for (int32_t id = site.frame + 1; id > 0;
        id = module.stack_frames[id - 1].parent) {
-    if (absl::StrContains(module.stack_frames[id - 1].file, folder)) return true;
+    if (absl::StrContains(module.stack_frames[id - 1].file, folder))
+      return true;
   }
   return absl::StrContains(site.source, folder);
 }

@@ -16,6 +16,8 @@ struct Remedy {
   std::vector<Shrink> shrinks;
   // Whether it is worth naming even if a better one shrinks the same buffers.
   bool is_alternative = false;
+  // Whether it removes a cause that chunks of the same buffers would only hide.
+  bool is_root_cause = false;
 };
 
 using Remedies = std::vector<Remedy>;
@@ -36,7 +38,7 @@ inline int64_t MinSaving(const Plan& plan) {
 Remedy RemedyFor(const BufferGraph& graph, FindingKind kind,
                  absl::Span<const BufferId> buffers, double share);
 
-// "f32[64,2048] from model.py:12", or "3 arrays such as f32[64,2048] from" the
+// "f32[64,2048] from model.py:12", or "arrays such as f32[64,2048] from" the
 // lines that make most of them.
 std::string DescribeArrays(const BufferGraph& graph,
                            absl::Span<const BufferId> buffers);

@@ -91,8 +91,11 @@ std::optional<Remedy> ShardArguments(const BufferGraph& graph,
   remedy.finding.message = absl::StrCat(
       FormatBytes(graph.SizeOf(chosen)), " of arguments",
       names.empty() ? "" : " in ", Enumerate(names), " are the same on ",
-      CopiesOf(graph, largest), " of the ", graph.module.devices,
-      " devices; the largest is ", NameOf(graph, largest), ".");
+      CopiesOf(graph, largest) == graph.module.devices
+          ? "all "
+          : absl::StrCat(CopiesOf(graph, largest), " of the "),
+      graph.module.devices, " devices; the largest is ", NameOf(graph, largest),
+      ".");
   remedy.finding.advice =
       "Split each along its longest axis, with a NamedSharding in both "
       "in_shardings and out_shardings.";

@@ -5,6 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
+#include "xla_lite/ir/limits.h"
 #include "xla_lite/report/model/plans.h"
 
 namespace xla_lite {
@@ -15,7 +16,15 @@ class StretchFinder {
   explicit StretchFinder(const BufferGraph& graph)
       : graph_(graph),
         seed_of_(graph.analysis.aliasing.values_of.size()),
-        walked_for_(graph.analysis.timeline.end()) {}
+        walked_for_(graph.analysis.timeline.end()) {
+    const Module& module = graph.module;
+    for (InstructionId id : module[module.entry].parameters) {
+      const int64_t elements = module.shape(id).element_count();
+      argument_elements_.insert(elements);
+      if (elements <= kMaxBytes / module.devices)
+        argument_elements_.insert(elements * module.devices);
+    }
+  }
 
   // Largest first, so that each buffer and instruction is walked once.
   std::vector<Stretch> Run() {
@@ -45,7 +54,12 @@ class StretchFinder {
   }
 
   bool CanShrink(BufferId buffer) const {
-    return graph_.IsTemp(buffer) && !graph_.roles.StackIn(buffer) &&
+    // A weight's gradient has no axis of the data.
+    const bool is_gradient_of_argument =
+        graph_.roles.PhaseOf(buffer) == Phase::kBackward &&
+        argument_elements_.contains(ElementsOf(buffer));
+    return graph_.IsTemp(buffer) && !is_gradient_of_argument &&
+           !graph_.roles.StackIn(buffer) &&
            !graph_.roles.GatherBehind(buffer) &&
            !IsWorkspace(graph_.First(buffer));
   }
@@ -107,6 +121,7 @@ class StretchFinder {
   }
 
   const BufferGraph& graph_;
+  absl::flat_hash_set<int64_t> argument_elements_;  // Split, and whole.
   IdVector<BufferId, BufferId> seed_of_;
   std::vector<BufferId> walked_for_;  // By slot, a seed.
 };
