@@ -69,7 +69,14 @@ Remedies AvoidBroadcasts(const BufferGraph& graph) {
                        graph.ShapeOf(buffer).element_count() / kMinRepeats) {
       continue;
     }
-    Alike& alike = by_line[SiteOf(graph.analysis, value).source];
+    // XLA may also store the broadcast that an operation implies.
+    const Site site = SiteOf(graph.analysis, value);
+    const std::string operation = OperationOf(site.op_name);
+    if (!operation.empty() && operation != "broadcast_in_dim" &&
+        operation != "select_n" && operation != "tile" &&
+        operation != "reshape")
+      continue;
+    Alike& alike = by_line[site.source];
     if (alike.buffers.empty() ||
         graph.SizeOf(buffer) > graph.SizeOf(alike.buffers[0])) {
       alike.source = graph.module[source->id].shape;
@@ -83,10 +90,11 @@ Remedies AvoidBroadcasts(const BufferGraph& graph) {
     if (PeakOf(graph, alike.buffers) < MinSaving(graph.plan)) continue;
     Remedy& remedy = remedies.emplace_back(
         RemedyFor(graph, FindingKind::kBroadcast, alike.buffers, 0));
-    // Its gradient is as large, and is summed at once.
+    // The gradient of a cond's operand is as large, and is summed at once.
+    const bool is_for_cond = IsForCond(graph, remedy.finding.site);
     const int64_t elements = graph.ShapeOf(alike.buffers[0]).element_count();
     for (BufferId buffer : graph.arrays()) {
-      if (graph.IsTemp(buffer) &&
+      if (is_for_cond && graph.IsTemp(buffer) &&
           graph.roles.PhaseOf(buffer) == Phase::kBackward &&
           graph.ShapeOf(buffer).element_count() == elements) {
         remedy.shrinks.push_back({buffer, 0});
@@ -98,7 +106,7 @@ Remedies AvoidBroadcasts(const BufferGraph& graph) {
                                    graph.module[alike.source].Brief(), ": ",
                                    DescribeArrays(graph, alike.buffers), ".");
     finding.advice =
-        IsForCond(graph, finding.site)
+        is_for_cond
             ? "Under vmap, lax.cond and lax.switch copy their operands for "
               "each "
               "element. Compute the branches yourself, and choose with "
