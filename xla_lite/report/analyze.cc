@@ -25,7 +25,8 @@ Report TryAndReport(const Program& program, const Plans& plans,
   std::vector<Finding> donations;
   std::vector<Finding> copies;
   const auto describe = [&] {
-    report = DescribePlans(program, plans, options);
+    report = DescribePlans(program, plans, table, options);
+    ranking.emplace(table);
   };
   // A huge module's arrays are listed in the memory that the trial has freed.
   const bool is_huge = IsHuge(plan);
@@ -39,8 +40,7 @@ Report TryAndReport(const Program& program, const Plans& plans,
         });
       },
       [&] {
-        report = DescribePlans(program, plans, table, options);
-        ranking.emplace(table);
+        if (!is_huge) describe();
       },
       [&] { copies = FindCopies(plan); },
   };

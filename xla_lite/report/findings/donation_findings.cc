@@ -4,8 +4,10 @@
 #include <set>
 #include <tuple>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "xla_lite/report/findings/findings.h"
 #include "xla_lite/report/model/grouping.h"
 #include "xla_lite/report/model/plans.h"
@@ -84,7 +86,12 @@ class Donations {
       offered.insert({id, plan_.module().shape(id).NodeAt(index).value_or(0)});
     }
     // No argument of jax.jit can donate a closed-over array.
-    const std::vector<Array> fixed = table_.Fixed();
+    const bool has_unnamed =
+        absl::c_any_of(entry_.parameters, [&](InstructionId id) {
+          return absl::StartsWith(plan_.module()[id].name, "Arg_");
+        });
+    const std::vector<Array> fixed =
+        has_unnamed ? table_.Fixed() : std::vector<Array>();
     const Grouping grouping(fixed);
     for (const Array& array : fixed) {
       if (grouping.IsClosedOver(array))

@@ -33,6 +33,12 @@ class Grouping {
  public:
   // `fixed` is as in a report. It tells arguments from closed-over arrays.
   explicit Grouping(const std::vector<Array>& fixed);
+  // The arguments are also at the peak, if the report lists no fixed arrays.
+  static Grouping Of(const Report& report) {
+    return Grouping(report.fixed.empty() && !report.spaces.empty()
+                        ? report.spaces[0].peak
+                        : report.fixed);
+  }
 
   // Whether the jitted function took the array from the code around it.
   bool IsClosedOver(const Array& array) const;

@@ -78,7 +78,7 @@ std::string Losses(const Report& report) {
 std::string WithoutFinding(const Report& report) {
   const Bytes& bytes = report.judged().device;
   const std::vector<Group> roles =
-      Grouping(report.fixed).Groups(DevicePeak(report), GroupBy::kRole);
+      Grouping::Of(report).Groups(DevicePeak(report), GroupBy::kRole);
   if (bytes.total() == 0 || roles.empty()) {
     return "Nothing: the program holds no array in device memory.";
   }

@@ -98,7 +98,7 @@ class ArrayWriter {
  private:
   void Write(const Array& array) {
     absl::StrAppend(
-        &text_, R"({"name":)", Dump(array.name), R"(,"kind":")",
+        &text_, R"({"name":)", Quoted(array.name), R"(,"kind":")",
         NameOf(kArrayKindNames, array.kind), R"(","role":")",
         NameOf(kArrayRoleNames, array.role),
         array.is_donated ? R"(","donated":true)" : "\"",
@@ -137,11 +137,14 @@ class ArrayWriter {
   absl::flat_hash_map<absl::string_view, std::string> escaped_;
 };
 
-Json GroupsJson(const Grouping& grouping, const Space& space, GroupBy by) {
-  return ListOf(grouping.Groups(PeakOf(space), by), [&](const Group& group) {
-    Json json = {{"key", group.key},
-                 {"bytes", group.bytes},
-                 {"count", group.arrays.size()}};
+void AppendGroups(const Grouping& grouping, const Space& space, GroupBy by,
+                  std::string& text) {
+  absl::string_view separator;
+  text += '[';
+  for (const Group& group : grouping.Groups(PeakOf(space), by)) {
+    absl::StrAppend(&text, std::exchange(separator, ","), R"({"key":)",
+                    Quoted(group.key), R"(,"bytes":)", group.bytes,
+                    R"(,"count":)", group.arrays.size());
     if (by == GroupBy::kSource && group.largest->site.frame >= 0) {
       absl::StrAppend(&text, R"(,"frame":)", group.largest->site.frame);
     }
@@ -278,17 +281,19 @@ Json SummaryJson(const Report& report) {
 }
 
 void AppendReport(const Report& report, std::string& text) {
-  const Grouping grouping(report.fixed);
+  const Grouping grouping = Grouping::Of(report);
   ArrayWriter arrays(grouping, text);
   Open(SummaryJson(report), "spaces", text);
   for (const Space& space : report.spaces) {
     text += &space == report.spaces.data() ? '[' : ',';
     Open(SpaceJson(space), "peak", text);
-    Json peak = PeakJson(space);
-    peak["by_source"] = GroupsJson(grouping, space, GroupBy::kSource);
-    peak["by_scope"] = GroupsJson(grouping, space, GroupBy::kScope);
-    peak["by_shape"] = GroupsJson(grouping, space, GroupBy::kShape);
-    Open(peak, "arrays", text);
+    Open(PeakJson(space), "by_source", text);
+    AppendGroups(grouping, space, GroupBy::kSource, text);
+    text += R"(,"by_scope":)";
+    AppendGroups(grouping, space, GroupBy::kScope, text);
+    text += R"(,"by_shape":)";
+    AppendGroups(grouping, space, GroupBy::kShape, text);
+    text += R"(,"arrays":)";
     arrays.WriteList(space.peak);
     text += "}}";
   }
@@ -423,7 +428,7 @@ std::string PageJson(const Report& report) {
     if (is_new) strings.push_back(Printable(text));
     return entry->second;
   };
-  const Grouping grouping(report.fixed);
+  const Grouping grouping = Grouping::Of(report);
   // page/data.js reads these rows by position.
   const auto row = [&](const Array& array) {
     return Json::array({Printable(array.name), static_cast<int>(array.kind),

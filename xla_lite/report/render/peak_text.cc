@@ -32,7 +32,7 @@ PeakText::PeakText(const Report& report, const TextOptions& options)
       shows_stacks_(options.shows_stacks),
       frames_(shows_stacks_ ? WithoutRepeats(report.frames)
                             : std::vector<Frame>()),
-      grouping_(report.fixed),
+      grouping_(Grouping::Of(report)),
       arrays_(DevicePeak(report)),
       total_(report.judged().device.total()) {}
 
