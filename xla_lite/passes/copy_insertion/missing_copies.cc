@@ -243,7 +243,8 @@ class CopyFinder {
       if (IsBornIn(chain, computation) && !taken.contains(chain) &&
           (!previous[node].valid() || MayReplace(previous[node], chain))) {
         taken.insert(chain);
-      } else if (!TryCopyAtBinding({module_[computation].root, node})) {
+      } else if (computation == module_.entry ||
+                 !TryCopyAtBinding({module_[computation].root, node})) {
         copies_.of_roots[computation].push_back(
             {node, replaced.contains(chain)});
       }
