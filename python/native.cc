@@ -14,11 +14,11 @@
 #include "xla_lite/io/load.h"
 #include "xla_lite/io/write/plan_writer.h"
 #include "xla_lite/report/analyze.h"
-#include "xla_lite/report/request.h"
 #include "xla_lite/report/render/format.h"
 #include "xla_lite/report/render/html.h"
 #include "xla_lite/report/render/json.h"
 #include "xla_lite/report/render/text.h"
+#include "xla_lite/report/request.h"
 #include "xla_lite/xla_pass/reschedule.h"
 
 namespace xla_lite {

@@ -9,8 +9,8 @@
 #include "absl/status/statusor.h"
 #include "tools/console.h"
 #include "xla_lite/base/status.h"
-#include "xla_lite/report/request.h"
 #include "xla_lite/report/render/text.h"
+#include "xla_lite/report/request.h"
 
 namespace xla_lite::tools {
 

@@ -19,7 +19,8 @@ BufferGraph::BufferGraph(const BufferTable& of)
   for (BufferId buffer : analysis.aliasing.values_of.ids()) {
     const BufferValue& value = analysis[First(buffer)];
     if (value.IsArray() && BirthOf(buffer) != kNoSlot && SizeOf(buffer) > 0 &&
-        plan.IsDevice(plan.allocations()[plan.slice(value.id()).allocation].color)) {
+        plan.IsDevice(
+            plan.allocations()[plan.slice(value.id()).allocation].color)) {
       arrays_.push_back(buffer);
     }
   }

@@ -31,7 +31,9 @@ class BufferGraph {
   const Shape& ShapeOf(BufferId buffer) const {
     return analysis[First(buffer)].shape();
   }
-  ArrayKind KindOf(BufferId buffer) const { return table.KindOf(First(buffer)); }
+  ArrayKind KindOf(BufferId buffer) const {
+    return table.KindOf(First(buffer));
+  }
   bool IsTemp(BufferId buffer) const {
     return KindOf(buffer) == ArrayKind::kTemp;
   }
@@ -51,7 +53,8 @@ class BufferGraph {
   template <typename Visitor>
   void ForEachWriter(BufferId buffer, const Visitor& visit) const {
     for (ValueId value : ValuesIn(buffer)) {
-      if (Computes(analysis.DefinerOf(value))) visit(analysis[value].instruction());
+      if (Computes(analysis.DefinerOf(value)))
+        visit(analysis[value].instruction());
     }
   }
 

@@ -20,7 +20,8 @@ double PeakAfter(const std::vector<double>& changes) {
 
 Forecast::Forecast(const BufferGraph& graph) : graph_(graph) {
   for (const Allocation& allocation : graph.plan.allocations()) {
-    if (!allocation.is_temp() || !graph.plan.IsDevice(allocation.color)) continue;
+    if (!allocation.is_temp() || !graph.plan.IsDevice(allocation.color))
+      continue;
     Temp& temp = temps_[allocation.color];
     temp.allocated += allocation.size;
     temp.changes.resize(graph.analysis.timeline.end() + 2);

@@ -1,4 +1,5 @@
-// Orders findings by the fall in device memory, and finds the steps to a budget.
+// Orders findings by the fall in device memory, and finds the steps to a
+// budget.
 #ifndef XLA_LITE_REPORT_FINDINGS_RANKING_H_
 #define XLA_LITE_REPORT_FINDINGS_RANKING_H_
 

@@ -65,8 +65,9 @@ Array BufferTable::Describe(ValueId value) const {
                     ? "tuple"
                     : analysis_[value].shape().ToString(/*with_layout=*/false);
   const Stack* stack = is_parameter ? nullptr : roles_.StackIn(buffer);
-  array.site = stack != nullptr ? SiteOfRows(analysis_, *stack)
-                                : SiteOf(analysis_, is_parameter ? owner : value);
+  array.site = stack != nullptr
+                   ? SiteOfRows(analysis_, *stack)
+                   : SiteOf(analysis_, is_parameter ? owner : value);
   if (is_parameter && array.site.op_name.empty()) {
     array.site.op_name = analysis_[owner].name();
   }

@@ -12,8 +12,8 @@
 namespace xla_lite {
 
 // All but the breakdown and the findings. `table` is of the judged plan.
-Report DescribePlans(const Program& program, const Plans& plans, const BufferTable& table,
- const ReportOptions& options);
+Report DescribePlans(const Program& program, const Plans& plans,
+                     const BufferTable& table, const ReportOptions& options);
 
 // `order_floor` is our floor in the order of the judged plan, and `best_temp`
 // our temp in the best order tried.

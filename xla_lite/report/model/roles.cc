@@ -16,7 +16,8 @@ void Roles::FindResiduals() {
   const Timeline& timeline = analysis_.timeline;
   std::vector<Slot> backward_before(timeline.end() + 2);
   for (Slot slot = 0; slot <= timeline.end(); ++slot) {
-    const bool counts = slot < timeline.end() && IsInBackwardPass(phases_[slot]);
+    const bool counts =
+        slot < timeline.end() && IsInBackwardPass(phases_[slot]);
     backward_before[slot + 1] = backward_before[slot] + (counts ? 1 : 0);
   }
   const auto& buffer_of = analysis_.aliasing.buffer_of;
@@ -36,11 +37,12 @@ void Roles::FindResiduals() {
          feeds_backward[buffer_of[results.back()].value()]);
     if (!feeds) continue;
     feeds_backward[buffer.value()] = true;
-    const bool waits = made_in == Phase::kRecomputed
-                           ? read_in == Phase::kBackward
-                           : backward_before[range.end + 1] >
-                                 backward_before[range.start];
-    if (made_in != Phase::kBackward && waits) is_residual_[buffer.value()] = true;
+    const bool waits =
+        made_in == Phase::kRecomputed
+            ? read_in == Phase::kBackward
+            : backward_before[range.end + 1] > backward_before[range.start];
+    if (made_in != Phase::kBackward && waits)
+      is_residual_[buffer.value()] = true;
   }
 }
 

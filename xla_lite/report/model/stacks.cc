@@ -32,15 +32,17 @@ std::optional<Stack> StackWrittenBy(const Analysis& analysis, ValueId value) {
   const Producer update = BehindMoves(analysis, ProducerOf(analysis, value));
   if (update.value != value ||
       module[update.id].opcode != Opcode::kDynamicUpdateSlice ||
- module[update.id].operands.size() < 2) {
+      module[update.id].operands.size() < 2) {
     return std::nullopt;
   }
   Stack stack{.buffer = analysis.aliasing.buffer_of[value],
               .loop = LoopAround(analysis, analysis[value].instruction())};
-  const int64_t row = module.shape(module[update.id].operands[1]).element_count();
+  const int64_t row =
+      module.shape(module[update.id].operands[1]).element_count();
   // XLA turns some scatters and gathers into loops of its own.
   const auto is_expanded = [&] {
-    const std::string operation = OperationOf(module.origin(stack.loop).op_name);
+    const std::string operation =
+        OperationOf(module.origin(stack.loop).op_name);
     return absl::StartsWith(operation, "scatter") || operation == "gather";
   };
   if (!stack.loop.valid() || row == 0 || is_expanded() ||
