@@ -63,6 +63,8 @@ class Rewriter {
   InstructionId Clone(Place place, InstructionId original);
   // Nothing may use it by the time of Finish().
   void Remove(InstructionId id);
+  // Puts back what Remove() took out, perhaps elsewhere in its computation.
+  void Restore(Place place, InstructionId id) { Link(place, id); }
 
   void SetOperand(InstructionId user, int operand, InstructionId value);
   // Makes whatever is scheduled after `to` read it in the place of `from`.

@@ -8,6 +8,8 @@ cc_library(
     deps = [
         "//xla_lite/io",
         "//xla_lite/io/write",
+        "//xla_lite/passes/recompute",
         "//xla_lite/plan",
+        "//xla_lite/verify",
     ],
 )

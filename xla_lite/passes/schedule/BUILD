@@ -4,7 +4,10 @@ cc_library(
     name = "schedule",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
-    visibility = ["//xla_lite/plan:__pkg__"],
+    visibility = [
+        "//xla_lite/passes/recompute:__pkg__",
+        "//xla_lite/plan:__pkg__",
+    ],
     deps = [
         "//xla_lite/assign",
     ],

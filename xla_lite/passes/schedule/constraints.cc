@@ -110,11 +110,9 @@ void KeepEarlyLaunches(const Module& module, Sequence sequence,
 
 }  // namespace
 
-Constraints FindConstraints(const Analysis& analysis, const Schedule& schedule,
-                            bool keeps_launches) {
+void AddEffectConstraints(const Analysis& analysis, const Schedule& schedule,
+                          bool keeps_launches, Constraints& result) {
   const Module& module = *analysis.module;
-  Constraints result;
-  result.edges.reserve(2 * analysis.timeline.instructions.size());
   IdVector<ComputationId, bool> has_effects(schedule.size());
   const auto is_ordered = [&](InstructionId id) {
     return IsOrdered(module, id, has_effects);
@@ -124,12 +122,6 @@ Constraints FindConstraints(const Analysis& analysis, const Schedule& schedule,
         std::ranges::any_of(module[computation].instructions, is_ordered);
     if (analysis.calls[computation].context != Context::kSequential) continue;
     const Sequence sequence = schedule[computation];
-    for (InstructionId id : sequence) {
-      for (InstructionId before : module[id].operands) result.Add(before, id);
-      for (InstructionId before : module[id].control_predecessors()) {
-        result.Add(before, id);
-      }
-    }
     InstructionId previous;
     for (InstructionId id : sequence) {
       if (!has_effects[computation] || !is_ordered(id)) continue;
@@ -139,6 +131,20 @@ Constraints FindConstraints(const Analysis& analysis, const Schedule& schedule,
     KeepWindows(module, sequence, result);
     if (keeps_launches) KeepEarlyLaunches(module, sequence, result);
   }
+}
+
+Constraints FindConstraints(const Analysis& analysis, const Schedule& schedule,
+                            bool keeps_launches) {
+  const Module& module = *analysis.module;
+  Constraints result;
+  result.edges.reserve(2 * analysis.timeline.instructions.size());
+  for (InstructionId id : analysis.timeline.instructions) {
+    for (InstructionId before : module[id].operands) result.Add(before, id);
+    for (InstructionId before : module[id].control_predecessors()) {
+      result.Add(before, id);
+    }
+  }
+  AddEffectConstraints(analysis, schedule, keeps_launches, result);
   AddOverwriteConstraints(analysis, result);
   return result;
 }

@@ -25,12 +25,15 @@ struct Constraints {
   bool has_async_windows = false;
 };
 
-// Operands, control predecessors and overwrites. Also keeps collectives, side
-// effects and their callers in the order of `schedule`, and the work between an
-// async start and its done there. `keeps_launches` is for an order that XLA has
-// prepared its early launches for.
+// Operands, control predecessors, effects and overwrites.
 Constraints FindConstraints(const Analysis& analysis, const Schedule& schedule,
                             bool keeps_launches);
+
+// Keeps collectives, side effects and their callers in the order of `schedule`,
+// and the work between an async start and its done there. `keeps_launches` is
+// for an order that XLA has prepared its early launches for.
+void AddEffectConstraints(const Analysis& analysis, const Schedule& schedule,
+                          bool keeps_launches, Constraints& result);
 
 // Puts every read of a value before the write of the next value in its buffer.
 // The edges follow from the graph, so the analysed order may break them. They
