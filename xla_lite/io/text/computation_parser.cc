@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "xla_lite/builder/shape_inference.h"
 #include "xla_lite/io/text/async_sugar.h"
@@ -86,15 +87,19 @@ class ComputationParser {
     const absl::string_view spelling = in_.Name("an opcode");
     const SpelledOpcode spelled = ReadOpcode(spelling);
     draft.instruction.opcode = spelled.opcode;
+    const char* arguments = in_.Mark();
     ParseArguments(draft);
     const auto [opcode, starts_async] = Reconsider(in_, spelled, draft);
     draft.instruction.opcode = opcode;
     if (opcode == Opcode::kUnknown) draft.details.unknown_opcode = spelling;
-    const char* attributes = in_.Mark();
+    // A constant's literal counts among its attributes, as it does in a proto.
+    const char* attributes =
+        opcode == Opcode::kConstant ? arguments : in_.Mark();
     ParseAttributes(draft, is_nested);
     --in_.nesting;
     if (!in_.ok()) return {};
-    draft.origin.attributes = in_.Since(attributes);
+    draft.origin.attributes =
+        absl::StripTrailingAsciiWhitespace(in_.Since(attributes));
     if (starts_async) {
       WrapInAsyncStart(in_, mark, draft);
     } else if (!shape.valid()) {
