@@ -22,7 +22,7 @@ using recompute::Recomputer;
 constexpr Slot kMaxSlotsToSearch = 30'000;
 
 // Tries that reach neither their target nor anything better.
-constexpr int kMaxStalls = 3;
+constexpr int kMaxStalls = 4;
 // Extra time this near its lower bound is not worth another try.
 constexpr double kNearBound = 1.03;
 
@@ -84,9 +84,6 @@ class Fitter {
       XLA_LITE_ASSIGN_OR_RETURN(Fit fit, Rewrite(recomputer));
       fit.budget = budget;
       const int64_t spare = allowed - fit.temp;
-      if (getenv("V"))
-        fprintf(stderr, "   predicted %ld of %ld\n", fit.temp >> 20,
-                allowed >> 20);
       const bool is_better = rank(fit) < rank(best);
       if (is_better) best = std::move(fit);
       progress(static_cast<double>(attempt + 1) / tries);
@@ -188,9 +185,7 @@ absl::StatusOr<Fit> FitToBudget(const Program& program, int64_t budget,
   if (fit.device_bytes > budget) {
     // Each try plans the whole module.
     const auto tries = static_cast<int>(std::clamp<int64_t>(
-        (getenv("TRIES") ? atoi(getenv("TRIES")) : 100'000) /
-            std::ssize(start.plan.module().instructions()),
-        5, 24));
+        100'000 / std::ssize(start.plan.module().instructions()), 5, 24));
     XLA_LITE_ASSIGN_OR_RETURN(
         fit, fitter.Repeat(fit, budget, tries, [&](double done) {
           if (options.progress) options.progress(done);

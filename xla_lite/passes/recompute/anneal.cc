@@ -13,9 +13,18 @@
 namespace xla_lite::recompute {
 namespace {
 
-double Knob(const char* name, double value) {
-  const char* text = getenv(name);
-  return text ? atof(text) : value;
+// From the first round to the last, the soft peak sharpens, as a share of the
+// peak, and the temperature falls, as a share of an average step's time.
+constexpr double kFirstSoftness = 1.0 / 20;
+constexpr double kLastSoftness = 1.0 / 150;
+constexpr double kFirstTemperature = 0.05;
+constexpr double kLastTemperature = 0.0005;
+constexpr double kPriceStep = 1.04;
+// Out of reach of the budget, 1% less memory is worth at most 4% more time.
+constexpr double kMaxPrice = 4;
+
+double Between(double first, double last, double done) {
+  return first * std::pow(last / first, done);
 }
 
 using Slot = Slots::Slot;
@@ -42,10 +51,6 @@ class Annealer {
   }
 
   PricedSolution Run() && {
-    static const double kFirstSharpness = Knob("S0", 20),
-                        kLastSharpness = Knob("S1", 150),
-                        kHeat = Knob("HEAT", 0.05), kCool = Knob("COOL", 0.01),
-                        kStep = Knob("STEP", 1.04), kCap = Knob("CAP", 4);
     const int64_t steps = std::ssize(problem_.steps);
     const int64_t rounds =
         std::clamp<int64_t>(options_.moves / (2 * steps), 4, 40);
@@ -59,21 +64,19 @@ class Annealer {
       if (options_.is_resumed) done = 0.5 + done / 2;
       const double scale =
           static_cast<double>(std::max<int64_t>({peak, budget_, 1}));
-      slots_.emplace(
-          problem_, sequence,
-          scale / (kFirstSharpness *
-                   std::pow(kLastSharpness / kFirstSharpness, done)));
-      temperature_ =
-          kHeat * std::pow(kCool, done) * seconds / static_cast<double>(steps);
+      slots_.emplace(problem_, sequence,
+                     scale * Between(kFirstSoftness, kLastSoftness, done));
+      temperature_ = Between(kFirstTemperature, kLastTemperature, done) *
+                     seconds / static_cast<double>(steps);
       constexpr int kPricings = 8;
       for (int pricing = 0; pricing < kPricings; ++pricing) {
         for (int64_t move = 0; move < options_.moves / rounds / kPricings;
              ++move)
           Move();
         peak = slots_->load().peak();
-        price_ = peak > budget_
-                     ? std::min(price_ * kStep, kCap * seconds / scale)
-                     : price_ / kStep;
+        price_ = peak > budget_ ? std::min(price_ * kPriceStep,
+                                           kMaxPrice * seconds / scale)
+                                : price_ / kPriceStep;
         Record();
       }
       sequence = slots_->ToSequence();
@@ -105,13 +108,13 @@ class Annealer {
   void Move() {
     SoftPeak& load = slots_->load();
     const double before = slots_->extra_seconds() + price_ * load.soft_peak();
-    static const double kRemake = Knob("REMAKE", 0.35),
-                        kUnmake = Knob("UNMAKE", 0.55);
+    constexpr double kRemakes = 0.35;
+    constexpr double kTakeBacks = 0.2;
     const double kind = Uniform();
     bool is_taken =
-        (kind < kRemake   ? Remake()
-         : kind < kUnmake ? TakeBack()
-                          : Shift()) &&
+        (kind < kRemakes                ? Remake()
+         : kind < kRemakes + kTakeBacks ? TakeBack()
+                                        : Shift()) &&
         slots_->KeepsPrecedences() &&
         slots_->run_count() <= kMaxRunsPerStep * std::ssize(problem_.steps);
     if (is_taken) {

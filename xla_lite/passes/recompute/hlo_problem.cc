@@ -32,7 +32,10 @@ class HloProblems::Builder {
       const bool is_given =
           opcode == Opcode::kParameter || opcode == Opcode::kConstant;
       if (is_given) NoteOutside(id);
-      if (all_.has_control_edges_[id] || (!is_given && !IsView(opcode))) {
+      // An element of a tuple that is built here waits for the other elements.
+      const bool takes_tuple_apart = opcode == Opcode::kGetTupleElement &&
+          module_[module_[id].operands[0]].opcode == Opcode::kTuple;
+      if (all_.has_control_edges_[id] || takes_tuple_apart || (!is_given && !IsView(opcode))) {
         AddStep(id);
       } else {
         held_[id] =
@@ -109,12 +112,8 @@ class HloProblems::Builder {
 
   void AddReads(InstructionId id, Step& step) {
     Arrays arrays;
-    if (IsView(module_[id].opcode)) {
-      arrays = HeldByView(id);
-    } else {
-      for (InstructionId operand : module_[id].operands) {
-        absl::c_copy(held_[operand], std::back_inserter(arrays));
-      }
+    for (InstructionId operand : module_[id].operands) {
+      absl::c_copy(held_[operand], std::back_inserter(arrays));
     }
     absl::c_sort(arrays);
     arrays.erase(std::unique(arrays.begin(), arrays.end()), arrays.end());

@@ -46,28 +46,20 @@ void Recomputer::UpdateCalleeTemps(Part& part) {
 }
 
 void Recomputer::Search(Part& part, int64_t bytes) {
-  static const int64_t kMovesPerStep =
-      getenv("MOVES") ? atoi(getenv("MOVES")) : 60;
+  constexpr int64_t kMovesPerStep = 60;
   constexpr int64_t kMinMoves = 5'000;
   constexpr int64_t kMaxMoves = 1'000'000;
   const Problem& problem = part.hlo.problem;
   const bool is_resumed = part.searches++ > 0;
-  const int64_t moves =
-      effort_ * std::clamp(kMovesPerStep * std::ssize(problem.steps), kMinMoves,
-                           kMaxMoves);
+  // Small problems are searched longer for their size, but tiny ones need not be.
+  const int64_t steps = std::ssize(problem.steps);
+  const int64_t moves = effort_ * std::clamp(kMovesPerStep * steps, std::min(kMovesPerStep * steps * steps / 2, kMinMoves), kMaxMoves);
   if (!is_resumed) part.best = CutToBudget(problem, bytes, stop_);
-  if (getenv("V"))
-    fprintf(stderr, "steps %zu target %ld start %ld %.4f\n",
-            problem.steps.size(), bytes >> 20, part.best.solution.peak >> 20,
-            part.best.solution.extra_seconds / TotalSeconds(problem));
   part.best = Anneal(problem, bytes, std::move(part.best),
                      {.moves = is_resumed ? moves / 4 : moves,
                       .seed = part.searches,
                       .is_resumed = is_resumed,
                       .stop = stop_});
-  if (getenv("V"))
-    fprintf(stderr, "   annealed %ld %.4f\n", part.best.solution.peak >> 20,
-            part.best.solution.extra_seconds / TotalSeconds(problem));
 }
 
 // A repeat in a loop costs its time at every step, so callees give way only
