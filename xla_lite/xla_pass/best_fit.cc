@@ -95,7 +95,10 @@ int64_t SmallestGap(const std::vector<Run>& runs, const pack::Item& item) {
           return std::max(lower - only.upper, only.lower - upper) < 0;
         });
   }
+  const pack::Interval hull{lifetime.front().lower, lifetime.back().upper};
   return SmallestGap(runs, item.size, [&](int64_t lower, int64_t upper) {
+    if (upper <= hull.lower || hull.upper <= lower) return false;
+    if (lower <= hull.lower || hull.upper <= upper) return true;
     const auto next = absl::c_partition_point(
         lifetime, [&](pack::Interval i) { return i.upper <= lower; });
     return next != lifetime.end() && next->lower < upper;

@@ -48,7 +48,8 @@ class Fitter {
   }
 
   // The better of `start` and a searched order. Repeats go on from the latter.
-  absl::StatusOr<Fit> Reorder(const Fit& start) {
+  absl::StatusOr<Fit> Reorder(const Fit& start,
+                              std::optional<int64_t> budget = {}) {
     Options options = plan_options_;
     options.effort = options_.effort;
     options.scheduling =
@@ -56,14 +57,18 @@ class Fitter {
             ? Scheduling::kQuick
             : Scheduling::kMinimize;
     XLA_LITE_ASSIGN_OR_RETURN(ordered_, MakePlan(program_, options));
+    // Predicting takes long, and is idle if repeats must follow anyway.
+    if (budget && fixed_ + ordered_.floor().this_order > *budget) return start;
     Fit fit = Judge(ordered_);
     fit.is_changed = true;
     return fit.device_bytes < start.device_bytes ? fit : start;
   }
 
   // XLA's packer leaves gaps, and fills idle outputs, so the search's target is
-  // corrected by what each solution is predicted to need.
+  // corrected by what each solution is predicted to need. The spare tries are
+  // taken only while nothing fits.
   absl::StatusOr<Fit> Repeat(Fit best, int64_t budget, int tries,
+                             int spare_tries,
                              absl::FunctionRef<void(double)> progress) const {
     best.budget = budget;
     const Module* const given = &best.plan.module();
@@ -77,7 +82,9 @@ class Fitter {
       return std::pair(std::max(fit.device_bytes, budget), fit.extra.time);
     };
     int64_t target = allowed - allowed / 100;
-    for (int attempt = 0, stalls = 0; attempt < tries && stalls < kMaxStalls;
+    for (int attempt = 0, stalls = 0;
+         attempt < tries + (best.fits() ? 0 : spare_tries) &&
+         stalls < kMaxStalls;
          ++attempt) {
       const int64_t peak = recomputer.FitTo(target);
       XLA_LITE_RETURN_IF_ERROR(CheckNotCancelled(options_.stop));
@@ -86,12 +93,12 @@ class Fitter {
       const int64_t spare = allowed - fit.temp;
       const bool is_better = rank(fit) < rank(best);
       if (is_better) best = std::move(fit);
-      progress(static_cast<double>(attempt + 1) / tries);
+      progress(static_cast<double>(attempt + 1) / (tries + spare_tries));
       if (best.fits() && best.extra.time <= bound * kNearBound) break;
       if (peak > target && !is_better) ++stalls;
       // Gaps vary from one solution to the next, so a miss is only partly made
       // up for, until the tries run short.
-      const bool must_fit = !best.fits() && attempt >= tries / 2;
+      const bool must_fit = !best.fits() && attempt + 1 >= tries / 2;
       target = must_fit ? peak + spare - allowed / 100 : peak + spare / 3;
       target = std::max(target, allowed / 2);
     }
@@ -180,14 +187,15 @@ absl::StatusOr<Fit> FitToBudget(const Program& program, int64_t budget,
   XLA_LITE_ASSIGN_OR_RETURN(const Fit start, fitter.Start());
   Fit fit = start;
   if (fit.device_bytes > budget) {
-    XLA_LITE_ASSIGN_OR_RETURN(fit, fitter.Reorder(start));
+    XLA_LITE_ASSIGN_OR_RETURN(fit, fitter.Reorder(start, budget));
   }
   if (fit.device_bytes > budget) {
     // Each try plans the whole module.
     const auto tries = static_cast<int>(std::clamp<int64_t>(
-        100'000 / std::ssize(start.plan.module().instructions()), 5, 24));
+        100'000 / std::ssize(start.plan.module().instructions()), 1, 24));
     XLA_LITE_ASSIGN_OR_RETURN(
-        fit, fitter.Repeat(fit, budget, tries, [&](double done) {
+        fit,
+        fitter.Repeat(fit, budget, tries, /*spare_tries=*/4, [&](double done) {
           if (options.progress) options.progress(done);
         }));
   }
@@ -199,7 +207,7 @@ absl::StatusOr<Fit> FitToBudget(const Program& program, int64_t budget,
 absl::StatusOr<std::vector<Fit>> FitTradeOff(const Program& program,
                                              const FitOptions& options) {
   constexpr double kSharesOfTemp[] = {0.75, 0.5, 0.35, 0.25, 0.17, 0.1, 0.05};
-  constexpr int kTries = 1;
+
   Fitter fitter(program, options);
   XLA_LITE_ASSIGN_OR_RETURN(const Fit start, fitter.Start());
   XLA_LITE_ASSIGN_OR_RETURN(const Fit ordered, fitter.Reorder(start));
@@ -209,8 +217,8 @@ absl::StatusOr<std::vector<Fit>> FitTradeOff(const Program& program,
     const auto temp =
         static_cast<int64_t>(share * static_cast<double>(ordered.temp));
     XLA_LITE_ASSIGN_OR_RETURN(
-        Fit fit,
-        fitter.Repeat(ordered, fitter.fixed() + temp, kTries, [](double) {}));
+        Fit fit, fitter.Repeat(ordered, fitter.fixed() + temp, /*tries=*/1,
+                               /*spare_tries=*/0, [](double) {}));
     if (options.progress)
       options.progress(static_cast<double>(&share - kSharesOfTemp + 1) /
                        std::size(kSharesOfTemp));
