@@ -92,11 +92,20 @@ void AddInput(CLI::App& command, PlanFlags& flags) {
           "input");
 }
 
-void AddTargetFlags(CLI::App& command, PlanFlags& flags) {
+void AddModuleFlags(CLI::App& command, PlanFlags& flags) {
   AddValue(command, "--module", flags.module, "NAME",
            "One module of a folder, by name or number");
   AddChoice(command, "--backend", flags.backend, kBackendChoices,
             "By default, what the dump's name or contents say");
+}
+
+void AddThreads(CLI::App& command, PlanFlags& flags) {
+  AddCount(command, "--threads", flags.threads,
+           "By default one per core; results are the same");
+}
+
+void AddTargetFlags(CLI::App& command, PlanFlags& flags) {
+  AddModuleFlags(command, flags);
   AddCount(command, "--alignment", flags.alignment,
            "Of our offsets; by default 64 on CPU, else 256");
 }
@@ -109,8 +118,7 @@ void AddPlanFlags(CLI::App& command, PlanFlags& flags) {
             "Keep the module's order, or search for the least memory");
   AddCount(command, "--effort", flags.effort,
            "Search N times as long for an order");
-  AddCount(command, "--threads", flags.threads,
-           "By default one per core; results are the same");
+  AddThreads(command, flags);
 }
 
 CLI::App& AddAnalyze(CLI::App& app, AnalyzeFlags& flags) {
@@ -140,6 +148,26 @@ CLI::App& AddAnalyze(CLI::App& app, AnalyzeFlags& flags) {
   command.add_flag("--timings", flags.timings,
                    "Show the time that each stage took");
   AddPlanFlags(command, flags);
+  return command;
+}
+
+CLI::App& AddFit(CLI::App& app, FitFlags& flags) {
+  CLI::App& command = *app.add_subcommand(
+      "fit", "Trade time for memory: find what to recompute to meet a budget");
+  command.footer(R"(Examples:
+  xla-lite fit step.hlo.pb
+  xla-lite fit dump --module jit_step --budget 16GiB
+  xla-lite fit step.hlo.pb --budget 16GiB --output fitted.hlo.pb)");
+  AddInput(command, flags);
+  AddValue(command, "--budget", flags.budget, "SIZE",
+           "Fit device memory into this, or exit 1; else show the trade-off");
+  command.add_flag("--json", flags.json, "Print the result as JSON");
+  AddPath(command, "--html", flags.html, "Write the page of the fitted module");
+  AddPath(command, "--output", flags.output,
+          "Write the fitted module and our plan of it, as an HloProto");
+  AddModuleFlags(command, flags);
+  AddCount(command, "--effort", flags.effort, "Search N times as long");
+  AddThreads(command, flags);
   return command;
 }
 
@@ -274,6 +302,7 @@ Exit status: 0 done; 1 a check failed; 2 bad input or usage.)");
     });
   };
   add(AddAnalyze, RunAnalyze);
+  add(AddFit, RunFit);
   add(AddExplain, RunExplain);
   add(AddDiff, RunDiff);
   add(AddLiveness, RunLiveness);

@@ -40,6 +40,12 @@ struct AnalyzeFlags : PlanFlags {
   TextOptions text;
 };
 
+struct FitFlags : PlanFlags {
+  bool json = false;
+  std::string html;
+  std::string output;
+};
+
 struct ExplainFlags : PlanFlags {
   std::string name;
 };
@@ -69,6 +75,7 @@ struct PackFlags {
 };
 
 absl::StatusOr<Exit> RunAnalyze(const AnalyzeFlags& flags, Console& console);
+absl::StatusOr<Exit> RunFit(const FitFlags& flags, Console& console);
 absl::StatusOr<Exit> RunExplain(const ExplainFlags& flags, Console& console);
 absl::StatusOr<Exit> RunDiff(const DiffFlags& flags, Console& console);
 absl::StatusOr<Exit> RunLiveness(const LivenessFlags& flags, Console& console);

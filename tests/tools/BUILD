@@ -12,5 +12,6 @@ cc_test(
         "//tools:command_line",
         "//xla_lite/io",
         "@googletest//:gtest_main",
+        "@nlohmann_json//:json",
     ],
 )

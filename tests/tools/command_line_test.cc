@@ -56,7 +56,7 @@ class CommandLine : public testing::Test {
 TEST_F(CommandLine, HelpHasExamples) {
   EXPECT_THAT(Expect(0, {"--help"}), HasSubstr("Exit status"));
   for (const std::string name :
-       {"analyze", "liveness", "verify", "explain", "diff", "pack"}) {
+       {"analyze", "liveness", "verify", "explain", "diff", "fit", "pack"}) {
     EXPECT_THAT(Expect(0, {name, "--help"}),
                 HasSubstr("Examples:\n  xla-lite " + name));
   }

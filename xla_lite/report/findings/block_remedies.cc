@@ -352,6 +352,7 @@ Remedies CheckpointBlocks(const BufferGraph& graph) {
   for (const auto& [pass, residuals] : passes) {
     if (graph.SizeOf(residuals) < LargeSize(graph.plan)) continue;
     if (auto remedy = Checkpoint(graph, pass.second, residuals)) {
+      remedy->finding.advice += " Or let `xla-lite fit` choose.";
       remedies.push_back(*std::move(remedy));
     }
   }
