@@ -11,5 +11,6 @@ cc_library(
         "//xla_lite/io/text",
         "//xla_lite/plan",
         "//xla_lite/runtime",
+        "//xla_lite/xla_pass",
     ],
 )

@@ -10,6 +10,7 @@
 #include "xla_lite/io/text/parser.h"
 #include "xla_lite/plan/plan.h"
 #include "xla_lite/runtime/arena.h"
+#include "xla_lite/xla_pass/fit.h"
 // IWYU pragma: end_exports
 
 #endif  // XLA_LITE_XLA_LITE_H_
