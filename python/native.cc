@@ -6,19 +6,22 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <atomic>
+#include <cstdio>
 #include <stdexcept>
 #include <stop_token>
 
-#include "absl/functional/function_ref.h"
 #include "python/interruptible.h"
 #include "xla_lite/io/load.h"
 #include "xla_lite/io/write/plan_writer.h"
 #include "xla_lite/report/analyze.h"
+#include "xla_lite/report/fit/fit_report.h"
 #include "xla_lite/report/render/format.h"
 #include "xla_lite/report/render/html.h"
 #include "xla_lite/report/render/json.h"
 #include "xla_lite/report/render/text.h"
 #include "xla_lite/report/request.h"
+#include "xla_lite/xla_pass/fit_for_xla.h"
 #include "xla_lite/xla_pass/reschedule.h"
 
 namespace xla_lite {
@@ -70,33 +73,106 @@ struct Analyzed {
   Report report;
 };
 
+struct Fitted {
+  std::string Html() const {
+    return RunInterruptibly([&](const std::stop_token& stop) {
+      return FittedHtml(program, report.fit, {.stop = stop});
+    });
+  }
+
+  Program program;
+  FitReport report;
+};
+
 // Reads on the calling thread, where a signal ends a wait for a pipe.
-Analyzed Analyze(absl::FunctionRef<absl::StatusOr<Program>()> read,
-                 const Request& request) {
-  ReportOptions options = Unwrap(request.ToOptions());
-  Program program = [&] {
-    const nb::gil_scoped_release unlocked;
-    return Unwrap(read());
-  }();
-  return RunInterruptibly([&](const std::stop_token& stop) {
-    options.plan.stop = stop;
-    return Analyzed(std::move(program), std::move(options));
-  });
-}
-
-Analyzed AnalyzeFile(const nb::bytes& path, const Request& request) {
+Program ReadPath(const nb::bytes& path, const Request& request) {
+  Check(request.ToOptions().status());
   const std::string input = ToString(path);
-  return Analyze([&] { return LoadProgram(Unwrap(request.OneFile(input))); },
-                 request);
+  const nb::gil_scoped_release unlocked;
+  return Unwrap(LoadProgram(Unwrap(request.OneFile(input))));
 }
 
-Analyzed AnalyzeBytes(const nb::bytes& module, const nb::bytes& assignment,
-                      const Request& request) {
+Program ReadBytes(const nb::bytes& module, const nb::bytes& assignment,
+                  const Request& request) {
+  Check(request.ToOptions().status());
   std::string bytes = ToString(module);
   if (assignment.size() > 0) {
     bytes = JoinProto(std::move(bytes), ToString(assignment));
   }
-  return Analyze([&] { return ParseProgram(std::move(bytes)); }, request);
+  const nb::gil_scoped_release unlocked;
+  return Unwrap(ParseProgram(std::move(bytes)));
+}
+
+Analyzed AnalyzeProgram(const Program& program, const Request& request) {
+  ReportOptions options = Unwrap(request.ToOptions());
+  return RunInterruptibly([&](const std::stop_token& stop) {
+    options.plan.stop = stop;
+    return Analyzed(program, std::move(options));
+  });
+}
+
+// Returns work(FitOptions), with a percentage on standard error meanwhile.
+template <typename Work>
+auto RunFit(const Request& request, bool shows_progress, const Work& work) {
+  FitOptions options = FitOptionsOf(Unwrap(request.ToOptions()).plan);
+  std::atomic<int> shown = -1;
+  if (shows_progress) {
+    options.progress = [&](double fraction) {
+      const int percent = static_cast<int>(100 * fraction);
+      if (shown.exchange(percent) == percent) return;
+      std::fprintf(stderr, "\r\x1b[Kxla-lite: %d%%", percent);
+    };
+  }
+  return Unwrap(RunInterruptibly([&](const std::stop_token& stop) {
+    options.stop = stop;
+    auto result = work(options);
+    if (shown >= 0) std::fputs("\r\x1b[K", stderr);
+    return result;
+  }));
+}
+
+int64_t ParseBudget(const std::string& size) {
+  const absl::StatusOr<int64_t> bytes = ParseBytes(size);
+  Check(WithContext(bytes.status(), "budget"));
+  return *bytes;
+}
+
+Fitted FitProgram(const Program& program, int64_t budget,
+                  const Request& request, bool shows_progress) {
+  return {program,
+          RunFit(request, shows_progress, [&](const FitOptions& options) {
+            return FitAndReport(program, budget, options);
+          })};
+}
+
+// As text and as JSON.
+std::pair<std::string, std::string> TradeOffOf(const Program& program,
+                                               const Request& request,
+                                               bool shows_progress) {
+  const TradeOff curve =
+      RunFit(request, shows_progress, [&](const FitOptions& options) {
+        return ReportTradeOff(program, options);
+      });
+  return {ToText(curve), ToJson(curve)};
+}
+
+// The members of FittedProto. The budget is in memory_analysis()'s terms.
+std::tuple<std::optional<nb::bytes>, std::optional<int64_t>, std::string>
+FitInXla(const nb::bytes& module, const std::string& backend, int64_t budget,
+         int effort, const std::stop_source& abandoned) {
+  std::string bytes = ToString(module);
+  const FittedProto result = Unwrap(RunInterruptibly(
+      [&](const std::stop_token& stop) {
+        return FitForXla(
+            std::move(bytes), budget,
+            {.backend = BackendFromName(backend).value_or(Backend::kUnknown),
+             .counts_constants = false,
+             .effort = effort,
+             .stop = stop});
+      },
+      abandoned.get_token()));
+  return {result.module ? std::optional(ToBytes(*result.module)) : std::nullopt,
+          result.device_bytes, Printable(result.message)};
 }
 
 // The new module, if there is one, and what to log.
@@ -178,6 +254,16 @@ void BindAnalyzed(nb::module_& m) {
       });
 }
 
+void BindFitted(nb::module_& m) {
+  nb::class_<Fitted>(m, "Fitted")
+      .def("text", [](const Fitted& f) { return ToText(f.report); })
+      .def("json", [](const Fitted& f) { return ToJson(f.report); })
+      .def("html", &Fitted::Html)
+      .def("plan_proto", [](const Fitted& f) {
+        return ToBytes(Unwrap(SerializePlan(f.program, f.report.fit.plan)));
+      });
+}
+
 }  // namespace
 }  // namespace xla_lite
 
@@ -194,8 +280,16 @@ NB_MODULE(_native, m) {
       .def("request", [](std::stop_source& stop) { stop.request_stop(); });
   xla_lite::BindRequest(m);
   xla_lite::BindAnalyzed(m);
-  m.def("analyze_file", &xla_lite::AnalyzeFile);
-  m.def("analyze_bytes", &xla_lite::AnalyzeBytes);
+  xla_lite::BindFitted(m);
+  const nb::class_<xla_lite::Program> program(m, "Program");
+  m.def("read_path", &xla_lite::ReadPath);
+  m.def("read_bytes", &xla_lite::ReadBytes);
+  m.def("parse_budget", &xla_lite::ParseBudget);
+  m.def("format_bytes", &xla_lite::FormatBytes);
+  m.def("analyze", &xla_lite::AnalyzeProgram);
+  m.def("fit", &xla_lite::FitProgram);
+  m.def("trade_off", &xla_lite::TradeOffOf);
+  m.def("fit_in_xla", &xla_lite::FitInXla);
   m.def("reschedule", &xla_lite::Reschedule);
   m.def("pack", &xla_lite::Pack, nb::arg(), nb::arg(), nb::arg().none(),
         nb::arg().none());

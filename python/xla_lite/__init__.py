@@ -5,11 +5,12 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from ._analyze import Report, analyze
+from ._fit import Fit, TradeOff, fit
 from ._native import Error
 from ._native import version as __version__
 from ._pack import Packing, pack
 
-__all__ = ["Error", "Packing", "Report", "__version__", "analyze", "pack"]
+__all__ = ["Error", "Fit", "Packing", "Report", "TradeOff", "__version__", "analyze", "fit", "pack"]
 
 if TYPE_CHECKING:
     from . import jax as jax

@@ -109,18 +109,25 @@ def analyze(
     request.schedule = _arguments.word("schedule", schedule)
     request.effort = _arguments.effort(effort)
     request.budget = None if budget is None else _arguments.size("budget", budget)
+    return Report(_native.analyze(read(program, request), request))
+
+
+def read(
+    program: str | os.PathLike[str] | bytes | Compiled, request: _native.Request
+) -> _native.Program:
+    """Also fills in what a compiled function tells about the request."""
     if isinstance(program, str) and "\n" in program:
         program = program.encode()
     if isinstance(program, str | os.PathLike):
         path = os.fsencode(program)
         if b"\0" in path:
             raise _native.Error("the path holds a null character")
-        return Report(_native.analyze_file(path, request))
+        return _native.read_path(path, request)
     if request.module:
         raise _native.Error("module chooses within a folder, which the program is not")
     if isinstance(program, bytes):
-        return Report(_native.analyze_bytes(program, b"", request))
-    return Report(_analyze_compiled(program, request))
+        return _native.read_bytes(program, b"", request)
+    return _read_compiled(program, request)
 
 
 def pass_loses_donations() -> bool:
@@ -129,7 +136,7 @@ def pass_loses_donations() -> bool:
     return tuple(map(int, version.split(".")[:2])) < (0, 11)
 
 
-def _analyze_compiled(compiled: Compiled, request: _native.Request) -> _native.Analyzed:
+def _read_compiled(compiled: Compiled, request: _native.Request) -> _native.Program:
     if not hasattr(compiled, "runtime_executable"):
         raise TypeError(
             "expected a path, bytes, HLO text or jax.jit(f).lower(*args).compile(), "
@@ -143,4 +150,4 @@ def _analyze_compiled(compiled: Compiled, request: _native.Request) -> _native.A
     module = executable.hlo_modules()[0].as_serialized_hlo_module_proto()
     # Not every release and platform has it.
     assignment = getattr(compiled.memory_analysis(), "serialized_buffer_assignment_proto", b"")
-    return _native.analyze_bytes(module, assignment, request)
+    return _native.read_bytes(module, assignment, request)

@@ -36,6 +36,10 @@ def size(name: str, value: object) -> str:
     return _printable(name, str(value))
 
 
+def budget(value: object) -> int:
+    return _native.parse_budget(size("budget", value))
+
+
 def word(name: str, value: object) -> str:
     """None becomes the empty string, which is a request's default."""
     if not isinstance(value, str | None):

@@ -44,6 +44,10 @@ class Pass:
     """Of the open blocks, the one with the highest applies."""
     run: Callable[[bytes, str, _native.Stop], tuple[bytes | None, str]]
     """From an HloModuleProto and a backend to the new module, if any, and what to log."""
+    oversee: "Callable[[str, Callable[[Pass], Any]], Any] | None" = field(
+        default=None, compare=False
+    )
+    """Gives the executable of a named function, from one or more compiles with passes it picks."""
 
     @property
     def label(self) -> str:
@@ -135,6 +139,8 @@ def _wrap_compile(hooked: set[str]) -> None:
     compile_plain = pxla.MeshComputation.compile
     # A lowered function remembers its executable, so each pass gets a copy of its own.
     copies: weakref.WeakKeyDictionary[Any, dict[str, Any]] = weakref.WeakKeyDictionary()
+    # Some calls ask for their executable each time, and must not be overseen each time.
+    overseen: weakref.WeakKeyDictionary[Any, dict[str, Any]] = weakref.WeakKeyDictionary()
 
     @functools.wraps(compile_plain)
     def compile_with_pass(lowered: Any, *args: Any, **kwargs: Any) -> Any:
@@ -145,11 +151,21 @@ def _wrap_compile(hooked: set[str]) -> None:
             platforms = ", ".join(lowered._platforms)
             _logger.info("left %s as it was: the pass does not run on %s", lowered._name, platforms)
             return compile_plain(lowered, *args, **kwargs)
-        labelled = copies.setdefault(lowered, {})
-        if wanted.label not in labelled:
-            labelled[wanted.label] = _labelled_copy(lowered, wanted.label)
-        with _demanding(wanted):
-            return compile_plain(labelled[wanted.label], *args, **kwargs)
+
+        def compile_with(chosen: Pass) -> Any:
+            labelled = copies.setdefault(lowered, {})
+            if chosen.label not in labelled:
+                labelled[chosen.label] = _labelled_copy(lowered, chosen.label)
+            with _demanding(chosen):
+                return compile_plain(labelled[chosen.label], *args, **kwargs)
+
+        if wanted.oversee is None:
+            return compile_with(wanted)
+        has_options = any(args) or any(kwargs.values())
+        executables = {} if has_options else overseen.setdefault(lowered, {})
+        if wanted.label not in executables:
+            executables[wanted.label] = wanted.oversee(lowered._name, compile_with)
+        return executables[wanted.label]
 
     pxla.MeshComputation.compile = compile_with_pass  # type: ignore[method-assign, assignment]
 
