@@ -44,19 +44,19 @@ def lower(name: str, program: Callable[[], Any]) -> tuple[Any, Any]:
     return function.lower(*placed), placed
 
 
+def compile_once(lowered: Any) -> Outcome:
+    seconds, compiled = timed(lowered.compile)
+    stats = compiled.memory_analysis()
+    temp = stats.temp_size_in_bytes
+    fixed = stats.argument_size_in_bytes + stats.output_size_in_bytes
+    return Outcome(temp, temp + fixed - stats.alias_size_in_bytes, seconds, compiled)
+
+
 def compile_both(lowered: Any) -> tuple[Outcome, Outcome]:
     """Without the pass, then with it."""
-
-    def once() -> Outcome:
-        seconds, compiled = timed(lowered.compile)
-        stats = compiled.memory_analysis()
-        temp = stats.temp_size_in_bytes
-        fixed = stats.argument_size_in_bytes + stats.output_size_in_bytes
-        return Outcome(temp, temp + fixed - stats.alias_size_in_bytes, seconds, compiled)
-
-    plain = once()
+    plain = compile_once(lowered)
     with xla_lite.jax.minimize_memory():
-        return plain, once()
+        return plain, compile_once(lowered)
 
 
 def can_run(outcome: Outcome) -> bool:
@@ -77,9 +77,7 @@ def run(outcome: Outcome, arguments: Any) -> tuple[float, list[bytes]]:
     return seconds, [np.asarray(output).tobytes() for output in jax.tree.leaves(outputs)]
 
 
-def run_time_cell(plain: Outcome, small: Outcome, arguments: Any) -> str:
-    if not can_run(plain):
-        return "not run"
+def run_times(plain: Outcome, small: Outcome, arguments: Any) -> tuple[float, float]:
     seconds = []
     for _ in range(RUNS):
         (before, expected), (after, outputs) = run(plain, arguments), run(small, arguments)
@@ -87,6 +85,13 @@ def run_time_cell(plain: Outcome, small: Outcome, arguments: Any) -> str:
             raise AssertionError("the pass changed an output")
         seconds.append((before, after))
     before, after = map(min, zip(*seconds, strict=True))
+    return before, after
+
+
+def run_time_cell(plain: Outcome, small: Outcome, arguments: Any) -> str:
+    if not can_run(plain):
+        return "not run"
+    before, after = run_times(plain, small, arguments)
     return f"{before * 1e3:,.2f} → {after * 1e3:,.2f}"
 
 

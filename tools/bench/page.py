@@ -3,13 +3,14 @@
 import argparse
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from . import interfaces, jax_pass, packing, parsing, planning, scale
+from . import interfaces, jax_pass, packing, parsing, planning, recompute, scale
 from .measure import parse_arguments
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -41,15 +42,24 @@ def main(scratch: Path) -> None:
         "packing": lambda: packing.section(command, shared, scratch),
         "python": lambda: interfaces.overhead(command, shared, scratch),
         "pass": lambda: jax_pass.section(shared),
+        "recompute": lambda: recompute.section(command, pythons, shared, scratch, recompute.MODELS),
     }
     parser = argparse.ArgumentParser(
         "tools/bench/run", description="Rewrites the page, or prints the sections that are named."
     )
     parser.add_argument("--binaries", type=Path, default=ROOT / "bazel-bin")
+    for kind in recompute.BACKENDS:
+        parser.add_argument(
+            f"--{kind}-python",
+            type=Path,
+            default=Path(sys.executable),
+            help=f"with xla-lite and a JAX 0.11 or later that compiles for {kind.upper()}",
+        )
     arguments = parse_arguments(parser, sections)
     shared: Path = arguments.shared
     command: Path = arguments.binaries / "tools/xla-lite"
     programs: Path = arguments.binaries / "tools/bench"
+    pythons = {"cpu": arguments.cpu_python, "gpu": arguments.gpu_python}
     for name in arguments.sections:
         print(sections[name](), flush=True)
     if not arguments.sections:
