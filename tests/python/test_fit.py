@@ -172,7 +172,8 @@ def test_plain_calls_are_fitted_once_to_the_smallest_budget(
 
 
 def test_memory_kinds_stay(jax, fit_memory):
-    host = jax.sharding.SingleDeviceSharding(jax.devices()[0], memory_kind="pinned_host")
+    mesh = jax.sharding.Mesh(jax.devices()[:1], ("x",))
+    host = jax.NamedSharding(mesh, jax.P(), memory_kind="pinned_host")
     argument = jax.ShapeDtypeStruct((64, 64), "float32", sharding=host)
     lowered = jax.jit(lambda a: jax.device_put(a, jax.memory.Space.Device) * 2).lower(argument)
     with fit_memory(1), pytest.warns(RuntimeWarning, match="forget the memory kind"):

@@ -21,8 +21,10 @@ std::string LabelOf(const Site& site) {
     const std::string scope = WithoutNumbers(ScopeOf(site.op_name));
     return scope.empty() ? "no source line" : scope;
   }
-  return absl::StrCat(ShortSource(site), site.function.empty() ? "" : " in ",
-                      site.function);
+  if (site.function.empty()) return ShortSource(site);
+  // The innermost name alone leaves room for the operations.
+  return absl::StrCat(ShortSource(site), " in ",
+                      site.function.substr(site.function.rfind('.') + 1));
 }
 
 std::vector<RepeatedLine> GroupByLine(const Fit& fit) {

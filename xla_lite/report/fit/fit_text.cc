@@ -72,10 +72,11 @@ void WriteRepeats(const FitReport& report, TextBuilder& text) {
   for (const RepeatedLine& line :
        absl::MakeSpan(report.lines).subspan(0, kMaxLines)) {
     rows.push_back({FormatBytes(line.bytes), "+" + Percent(line.time),
-                    absl::StrCat(line.instructions), line.label,
+                    absl::StrCat(line.instructions),
+                    Shorten(line.label, kColumns / 2),
                     absl::StrJoin(line.operations, ", ")});
   }
-  text.Table("rrrll", std::move(rows));
+  text.Table("rrrLl", std::move(rows));
   if (report.lines.size() > kMaxLines) {
     text.Line("  and ", report.lines.size() - kMaxLines,
               " more, which --json lists");
