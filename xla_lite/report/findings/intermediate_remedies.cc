@@ -190,11 +190,12 @@ std::string Advise(const BufferGraph& graph, const Stretch& stretch,
                                   !absl::StrContains(name, "vmap(");
                          });
   if (is_summed) {
-    return absl::StrCat("Reshape ", axis, " into chunks of ", chunk,
-                        ", and go over them with lax.scan",
-                        is_differentiated ? " and jax.checkpoint" : "",
-                        ". Add what is summed over that axis to its carry, and "
-                        "return the rest.");
+    return absl::StrCat(
+        "Reshape ", axis, " into chunks of ", chunk,
+        ", and go over them with lax.scan",
+        is_differentiated ? " and jax.checkpoint" : "",
+        ". Add anything that is summed over that axis to its carry, and "
+        "return the rest.");
   }
   const bool is_in_loop =
       graph.module[stretch.instructions[0]].parent != graph.module.entry;
