@@ -137,17 +137,28 @@ Program RandomTraining(uint32_t seed) {
   constexpr int kLayers = 12;
   std::mt19937 random(seed);
   std::string fused;
-  std::string code = "main { a0 = $ parameter(0)  w = $ parameter(1)\n"
-                     "i = s32[] parameter(2)  one = f32[1] parameter(3)\n";
+  std::string code =
+      "main { a0 = $ parameter(0)  w = $ parameter(1)\n"
+      "i = s32[] parameter(2)  one = f32[1] parameter(3)\n";
   for (int i = 1; i <= kLayers; ++i) {
     const char* const kLayerKinds[] = {
-        "a@ = $ multiply(a<, w)", "a@ = $ add(a<, a?)", "a@ = $ reverse(a<), dimensions={0}",
-        "b@ = f32[512,512] bitcast(a<)  t@ = f32[512,512] transpose(b@), dimensions={1,0}  a@ = $ bitcast(t@)",
+        "a@ = $ multiply(a<, w)",
+        "a@ = $ add(a<, a?)",
+        "a@ = $ reverse(a<), dimensions={0}",
+        "b@ = f32[512,512] bitcast(a<)  t@ = f32[512,512] transpose(b@), "
+        "dimensions={1,0}  a@ = $ bitcast(t@)",
         "c@ = $ cosine(a<)  a@ = $ dynamic-update-slice(c@, one, i)",
-        "f@ = ($, $) fusion(a<), kind=kLoop, calls=pair@  a@ = $ get-tuple-element(f@), index=1"};
-    absl::StrAppend(&fused, "pair", i, " { p = $ parameter(0)  s = $ sine(p)  c = $ cosine(p)  t = ($, $) tuple(s, c) }\n");
-    absl::StrAppend(&code, absl::StrReplaceAll(kLayerKinds[random() % 6],
-        {{"@", absl::StrCat(i)}, {"<", absl::StrCat(i - 1)}, {"?", absl::StrCat(random() % i)}}), "\n");
+        "f@ = ($, $) fusion(a<), kind=kLoop, calls=pair@  a@ = $ "
+        "get-tuple-element(f@), index=1"};
+    absl::StrAppend(&fused, "pair", i,
+                    " { p = $ parameter(0)  s = $ sine(p)  c = $ cosine(p)  t "
+                    "= ($, $) tuple(s, c) }\n");
+    absl::StrAppend(&code,
+                    absl::StrReplaceAll(kLayerKinds[random() % 6],
+                                        {{"@", absl::StrCat(i)},
+                                         {"<", absl::StrCat(i - 1)},
+                                         {"?", absl::StrCat(random() % i)}}),
+                    "\n");
   }
   absl::StrAppend(&code, "g", kLayers, " = $ negate(a", kLayers, ")\n");
   const auto update = static_cast<int>(random() % kLayers);
@@ -164,7 +175,8 @@ TEST(Fit, KeepsRandomTrainingStepsRight) {
   int with_repeats = 0;
   for (uint32_t seed = 0; seed < 40; ++seed) {
     SCOPED_TRACE(seed);
-    const absl::StatusOr<Fit> fit = FitToBudget(RandomTraining(seed), (8 + seed % 3) * kMiB + 4096);
+    const absl::StatusOr<Fit> fit =
+        FitToBudget(RandomTraining(seed), (8 + seed % 3) * kMiB + 4096);
     ASSERT_TRUE(fit.ok()) << fit.status();
     with_repeats += fit->fits() && !fit->repeats.empty() ? 1 : 0;
     if (fit->fits()) {

@@ -6,6 +6,7 @@ cc_library(
     hdrs = glob(["*.h"]),
     visibility = [
         "//xla_lite/passes/copy_insertion:__pkg__",
+        "//xla_lite/passes/recompute:__pkg__",
         "//xla_lite/passes/schedule:__pkg__",
         "//xla_lite/plan:__pkg__",
         "//xla_lite/xla_pass:__pkg__",

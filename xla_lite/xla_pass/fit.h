@@ -49,7 +49,7 @@ struct Fit {
   // Arguments, outputs, constants and temp, as XLA is predicted to assign them.
   int64_t device_bytes_before = 0;
   int64_t device_bytes = 0;
-  int64_t temp = 0;  // The part of `device_bytes` that a fit can change.
+  int64_t temp = 0;         // The part of `device_bytes` that a fit can change.
   bool is_changed = false;  // In its order, or by repeats.
   Extra extra;
   // No order with any repeats fits in less extra time. Infinite if none fits.

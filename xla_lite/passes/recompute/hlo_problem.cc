@@ -33,9 +33,11 @@ class HloProblems::Builder {
           opcode == Opcode::kParameter || opcode == Opcode::kConstant;
       if (is_given) NoteOutside(id);
       // An element of a tuple that is built here waits for the other elements.
-      const bool takes_tuple_apart = opcode == Opcode::kGetTupleElement &&
+      const bool takes_tuple_apart =
+          opcode == Opcode::kGetTupleElement &&
           module_[module_[id].operands[0]].opcode == Opcode::kTuple;
-      if (all_.has_control_edges_[id] || takes_tuple_apart || (!is_given && !IsView(opcode))) {
+      if (all_.has_control_edges_[id] || takes_tuple_apart ||
+          (!is_given && !IsView(opcode))) {
         AddStep(id);
       } else {
         held_[id] =

@@ -51,9 +51,14 @@ void Recomputer::Search(Part& part, int64_t bytes) {
   constexpr int64_t kMaxMoves = 1'000'000;
   const Problem& problem = part.hlo.problem;
   const bool is_resumed = part.searches++ > 0;
-  // Small problems are searched longer for their size, but tiny ones need not be.
+  // Small problems are searched longer for their size, but tiny ones need not
+  // be.
   const int64_t steps = std::ssize(problem.steps);
-  const int64_t moves = effort_ * std::clamp(kMovesPerStep * steps, std::min(kMovesPerStep * steps * steps / 2, kMinMoves), kMaxMoves);
+  const int64_t moves =
+      effort_ *
+      std::clamp(kMovesPerStep * steps,
+                 std::min(kMovesPerStep * steps * steps / 2, kMinMoves),
+                 kMaxMoves);
   if (!is_resumed) part.best = CutToBudget(problem, bytes, stop_);
   part.best = Anneal(problem, bytes, std::move(part.best),
                      {.moves = is_resumed ? moves / 4 : moves,
