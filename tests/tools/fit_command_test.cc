@@ -126,10 +126,15 @@ TEST_F(FitCommand, WritesTheFittedModuleAndItsPage) {
   EXPECT_THAT(Run(0, {"verify", proto}), HasSubstr("is safe"));
   Run(0, {"analyze", proto, "--budget=10MiB"});
   EXPECT_THAT(ReadFile(page).value(), HasSubstr(".clone"));
-  // A proto is fitted too, and what was repeated may be repeated again.
-  EXPECT_THAT(Run(0, {"fit", proto, "--backend=cpu", "--budget=8MiB",
-                      "--output", folder_ / "again.hlo.pb"}),
-              HasSubstr("down from"));
+}
+
+TEST_F(FitCommand, FitsAProto) {
+  const std::string plain = folder_ / "plain.hlo.pb";
+  const std::string fitted = folder_ / "fitted.hlo.pb";
+  Fit(0, {"--budget=1GiB", "--output", plain});
+  Run(1, {"analyze", plain, "--budget=10MiB"});
+  Run(0, {"fit", plain, "--backend=cpu", "--budget=10MiB", "--output", fitted});
+  Run(0, {"analyze", fitted, "--budget=10MiB"});
 }
 
 TEST_F(FitCommand, RefusesWhatItCannotWrite) {
