@@ -116,9 +116,9 @@ def large_module(command: Path, scratch: Path) -> str:
     write_training_module(LARGE, file)
     words = (command, "fit", file, "--backend=cpu", "--json", "--budget")
     whole = run(*words, 1 << 50).report
-    done = run(*words, whole["device_bytes"] - whole["temp"] // 2)
+    done = run(*words, whole["device_bytes"] - whole["temp"] * 3 // 4)
     return (
-        f"`xla-lite fit` halves the temp of a generated step of {LARGE:,} instructions in"
+        f"`xla-lite fit` quarters the temp of a generated step of {LARGE:,} instructions in"
         f" {done.seconds:.1f} s, for {done.report['extra']['time']:.1%} more time.\n"
     )
 
