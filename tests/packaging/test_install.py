@@ -102,12 +102,14 @@ def check_cmake_project(call, project, *flags):
     call(project / "build/compiler")
 
 
-def check_skips(results):
+def check_skips(results, covered_elsewhere=None):
     """A skip for want of ../shared becomes a warning of the outer run, and any other fails."""
     cases = list(ElementTree.parse(results).iter("testcase"))
     assert cases
     for case in cases:
         for skip in case.iter("skipped"):
+            if skip.get("message") == covered_elsewhere:
+                continue
             skipped = f"{case.get('name')} was skipped: {skip.get('message')}"
             assert skip.get("message") == "needs ../shared", skipped
             warnings.warn(skipped, stacklevel=1)
@@ -151,6 +153,17 @@ def test_wheel(call, clone, venv):
     call(venv / "python", "-c", "import xla_lite.jax")
     results = venv.parent / "results.xml"
     call(venv / "pytest", "-p", "no:cacheprovider", "--junitxml", results, ROOT / "tests/python")
+    check_skips(results, covered_elsewhere="needs JAX 0.11")
+
+
+def test_fitting_in_a_newer_jax(call, clone, outside):
+    """JAX 0.11 needs a newer Python than some distributions have."""
+    call(os.environ["NEWER_PYTHON"], "-m", "venv", outside / "newer")
+    venv = outside / "newer/bin"
+    call(venv / "pip", "install", ".", "jax==0.12.2", "pytest", cwd=clone)
+    results = outside / "newer/results.xml"
+    tests = ROOT / "tests/python/test_fit.py"
+    call(venv / "pytest", "-p", "no:cacheprovider", "--junitxml", results, tests)
     check_skips(results)
 
 

@@ -21,7 +21,7 @@ using recompute::Recomputer;
 // Above this, the long search for an order takes seconds.
 constexpr Slot kMaxSlotsToSearch = 30'000;
 
-// Tries that reach neither their target nor anything better.
+// Tries that reach neither their target nor anything better, on a large module.
 constexpr int kMaxStalls = 4;
 // Extra time this near its lower bound is not worth another try.
 constexpr double kNearBound = 1.03;
@@ -75,16 +75,14 @@ class Fitter {
     const int64_t allowed = std::max<int64_t>(budget - fixed_, 0);
     Recomputer recomputer(ordered_.analysis(), ordered_.schedule(),
                           ordered_.target(), options_.effort, options_.stop);
-    const double bound =
-        ShareOf(recomputer.LeastExtraSeconds(allowed + IdleOutputBytes()),
-                cost_.seconds);
+    const double bound = BoundFor(recomputer, allowed);
     const auto rank = [&](const Fit& fit) {
       return std::pair(std::max(fit.device_bytes, budget), fit.extra.time);
     };
     int64_t target = allowed - allowed / 100;
     for (int attempt = 0, stalls = 0;
          attempt < tries + (best.fits() ? 0 : spare_tries) &&
-         stalls < kMaxStalls;
+         stalls < std::max(kMaxStalls, tries / 2);
          ++attempt) {
       const int64_t peak = recomputer.FitTo(target);
       XLA_LITE_RETURN_IF_ERROR(CheckNotCancelled(options_.stop));
@@ -100,7 +98,8 @@ class Fitter {
       // up for, until the tries run short.
       const bool must_fit = !best.fits() && attempt + 1 >= tries / 2;
       target = must_fit ? peak + spare - allowed / 100 : peak + spare / 3;
-      target = std::max(target, allowed / 2);
+      // A target far out of reach would only drown the time in the price.
+      target = std::max(target, peak - peak / 12);
     }
     if (&best.plan.module() != given) {
       XLA_LITE_RETURN_IF_ERROR(
@@ -110,6 +109,13 @@ class Fitter {
     return best;
   }
 
+  double LeastExtraTime(int64_t temp) const {
+    return BoundFor(
+        Recomputer(ordered_.analysis(), ordered_.schedule(), ordered_.target(),
+                   options_.effort, options_.stop),
+        temp);
+  }
+
   int64_t fixed() const { return fixed_; }
 
  private:
@@ -117,10 +123,12 @@ class Fitter {
     return whole > 0 ? part / whole : part;
   }
 
-  // Temp that may lie in an output before that is written.
-  int64_t IdleOutputBytes() const {
+  double BoundFor(const Recomputer& recomputer, int64_t temp) const {
+    // More may lie in the outputs, before those are written.
     const Bytes bytes = ordered_.bytes(MemoryKind::kDevice);
-    return bytes.outputs - bytes.aliased;
+    return ShareOf(
+        recomputer.LeastExtraSeconds(temp + bytes.outputs - bytes.aliased),
+        cost_.seconds);
   }
 
   Fit Judge(Plan plan) const {
@@ -225,8 +233,7 @@ absl::StatusOr<std::vector<Fit>> FitTradeOff(const Program& program,
     // A budget that is missed by far leaves no hope for a lower one.
     const bool is_last = fit.temp - temp > temp / 2;
     if (fit.device_bytes < curve.back().device_bytes) {
-      // The bound holds only up to the budget that it was found for.
-      if (!fit.fits()) fit.least_extra_time = 0;
+      fit.least_extra_time = fitter.LeastExtraTime(fit.temp);
       fit.budget = fit.device_bytes;
       while (curve.size() > 1 && curve.back().extra.time >= fit.extra.time)
         curve.pop_back();
