@@ -109,6 +109,33 @@ TEST(Fit, NeverReadsADonatedArgumentAfterItsOverwrite) {
               IsEmpty());
 }
 
+TEST(Fit, TheBoundAllowsForTempInAnIdleDonatedArgument) {
+  const Fit fit =
+      FitToBudget(
+          Read(
+              absl::StrCat(
+                  "main { x = $ parameter(0)  big = f32[524288] parameter(1)\n",
+                  Waiting("sine(x)"),
+                  "out = f32[524288] broadcast(r), dimensions={} }"),
+              ", input_output_alias={ {}: (1, {}) }"),
+          kTight)
+          .value();
+  EXPECT_TRUE(fit.fits());
+  EXPECT_LE(fit.least_extra_time, fit.extra.time);
+}
+
+TEST(Fit, SaysThatAModuleLackedCopies) {
+  const Fit fit =
+      FitToBudget(
+          Read(absl::StrCat(
+              "main { x = $ parameter(0)  y = f32[] parameter(1)\n",
+              Waiting("sine(x)"), "both = (f32[], f32[]) tuple(y, r) }")),
+          0)
+          .value();
+  EXPECT_THAT(Repeated(fit), ElementsAre("a"));
+  EXPECT_EQ(fit.added_copies, 1);
+}
+
 TEST(Fit, RepeatsInsideALoop) {
   const Fit fit = FitToBudget(Read(absl::StrCat(R"(
     body { p = ($, f32[]) parameter(0)  x = $ get-tuple-element(p), index=0

@@ -164,6 +164,13 @@ TEST(Broadcast, IsNamedInPlaceOfChunks) {
               Not(testing::Contains(FindingKind::kIntermediate)));
 }
 
+TEST(Broadcast, IsNotBlamedForAnArrayOfZeros) {
+  const Report report = ReportOn(R"(main { zero = f32[] constant(0)
+    b = f32[4096,1024] broadcast(zero), dimensions={}
+    y = f32[4096] custom-call(b) })");
+  EXPECT_THAT(Kinds(report), Not(testing::Contains(FindingKind::kBroadcast)));
+}
+
 TEST(Sharding, CountsTheDevicesThatHoldTheSameState) {
   const auto saving = [](absl::string_view sharding) {
     const Report report = ReportOn(absl::StrCat(

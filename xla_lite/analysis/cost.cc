@@ -88,7 +88,11 @@ Cost CostModel::OfControlFlow(InstructionId id) {
   if (module_[id].opcode != Opcode::kWhile) return cost;
   const std::optional<int64_t> trips = TripCountOf(module_, id);
   const auto times = static_cast<double>(trips.value_or(1));
-  return {cost.flops * times, cost.bytes * times, cost.seconds * times,
+  // Nested loops must not reach infinity.
+  const auto scaled = [&](double amount) {
+    return std::min(amount * times, 1e100);
+  };
+  return {scaled(cost.flops), scaled(cost.bytes), scaled(cost.seconds),
           cost.has_unknown_trips || !trips};
 }
 

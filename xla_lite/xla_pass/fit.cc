@@ -7,6 +7,7 @@
 
 #include "absl/algorithm/container.h"
 #include "xla_lite/analysis/cost.h"
+#include "xla_lite/analysis/uses.h"
 #include "xla_lite/base/cancel.h"
 #include "xla_lite/base/status.h"
 #include "xla_lite/passes/recompute/recompute.h"
@@ -26,6 +27,27 @@ constexpr int kMaxStalls = 4;
 // Extra time this near its lower bound is not worth another try.
 constexpr double kNearBound = 1.03;
 
+// Temp may lie in an output until that is written. A donated one is never idle
+// if each value in it is made from the one before.
+int64_t IdleOutputBytes(const Plan& plan) {
+  const Analysis& analysis = plan.analysis();
+  const Bytes bytes = plan.bytes(MemoryKind::kDevice);
+  int64_t idle = bytes.outputs - bytes.aliased;
+  for (const Donation& donation : DonatedPositions(plan.module())) {
+    const auto values =
+        analysis.aliasing.values_of[analysis.BufferAt(donation.parameter)];
+    const auto leaves_gap = [&](ValueId earlier, ValueId later) {
+      bool is_read = analysis[later].is_phi();
+      ForEachValueRead(analysis, analysis[later].instruction(),
+                       [&](ValueId read) { is_read |= read == earlier; });
+      return !is_read;
+    };
+    if (absl::c_adjacent_find(values, leaves_gap) != values.end())
+      idle += plan.slice(values[0]).size;
+  }
+  return idle;
+}
+
 class Fitter {
  public:
   Fitter(const Program& program, const FitOptions& options)
@@ -39,6 +61,7 @@ class Fitter {
   absl::StatusOr<Fit> Start() {
     XLA_LITE_ASSIGN_OR_RETURN(Plan plan, MakePlan(program_, plan_options_));
     const Bytes bytes = plan.bytes(MemoryKind::kDevice);
+    added_copies_ = plan.repairs().copies;
     fixed_ = bytes.total() - bytes.temp -
              (options_.counts_constants ? 0 : bytes.constants);
     cost_ = CostModel(plan.module(), plan.backend()).OfModule();
@@ -93,13 +116,18 @@ class Fitter {
       if (is_better) best = std::move(fit);
       progress(static_cast<double>(attempt + 1) / (tries + spare_tries));
       if (best.fits() && best.extra.time <= bound * kNearBound) break;
-      if (peak > target && !is_better) ++stalls;
+      const bool is_stalled = peak > target && !is_better;
+      if (is_stalled) ++stalls;
       // Gaps vary from one solution to the next, so a miss is only partly made
       // up for, until the tries run short.
       const bool must_fit = !best.fits() && attempt + 1 >= tries / 2;
       target = must_fit ? peak + spare - allowed / 100 : peak + spare / 3;
-      // A target far out of reach would only drown the time in the price.
-      target = std::max(target, peak - peak / 12);
+      target = std::max(target, allowed / 2);
+      // Where the budget is out of reach, a fresh start may still get lower.
+      if (is_stalled) {
+        recomputer.Restart();
+        target = peak - peak / 32 * stalls / 2;
+      }
     }
     if (&best.plan.module() != given) {
       XLA_LITE_RETURN_IF_ERROR(
@@ -124,10 +152,8 @@ class Fitter {
   }
 
   double BoundFor(const Recomputer& recomputer, int64_t temp) const {
-    // More may lie in the outputs, before those are written.
-    const Bytes bytes = ordered_.bytes(MemoryKind::kDevice);
     return ShareOf(
-        recomputer.LeastExtraSeconds(temp + bytes.outputs - bytes.aliased),
+        recomputer.LeastExtraSeconds(temp + IdleOutputBytes(ordered_)),
         cost_.seconds);
   }
 
@@ -135,6 +161,8 @@ class Fitter {
     Fit fit;
     fit.temp = PredictXlaTemp(plan, options_.stop);
     fit.device_bytes_before = before_;
+    fit.added_copies = added_copies_;
+
     fit.budget = fit.device_bytes = fixed_ + fit.temp;
     fit.plan = std::move(plan);
     return fit;
@@ -185,6 +213,7 @@ class Fitter {
   Cost cost_;
   int64_t fixed_ = 0;
   int64_t before_ = 0;
+  int64_t added_copies_ = 0;
 };
 
 }  // namespace

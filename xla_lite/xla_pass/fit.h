@@ -51,6 +51,7 @@ struct Fit {
   int64_t device_bytes = 0;
   int64_t temp = 0;         // The part of `device_bytes` that a fit can change.
   bool is_changed = false;  // In its order, or by repeats.
+  int64_t added_copies = 0;  // That the module lacked for any safe plan.
   Extra extra;
   // No order with any repeats fits in less extra time. Infinite if none fits.
   double least_extra_time = 0;

@@ -35,7 +35,7 @@ absl::StatusOr<FittedProto> FitForXla(std::string module_proto, int64_t budget,
                        fit.device_bytes);
   }
   // XLA has settled its copies by now, and may have no kernel for ours.
-  if (fit.plan.repairs().copies > 0) {
+  if (fit.added_copies > 0) {
     return leave_alone("its order cannot be shown safe without more copies");
   }
   XLA_LITE_ASSIGN_OR_RETURN(

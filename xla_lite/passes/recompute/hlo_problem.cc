@@ -24,6 +24,11 @@ class HloProblems::Builder {
     for (InstructionId parameter : computation.parameters)
       NoteOutside(parameter);
     NoteOutside(computation.root);
+    for (InstructionId member : computation.instructions) {
+      if (module_[member].opcode != Opcode::kGetTupleElement) continue;
+      const InstructionId tuple = module_[member].operands[0];
+      if (module_[tuple].opcode == Opcode::kTuple) taken_apart_.insert(tuple);
+    }
   }
 
   HloProblem Run() && {
@@ -32,11 +37,7 @@ class HloProblems::Builder {
       const bool is_given =
           opcode == Opcode::kParameter || opcode == Opcode::kConstant;
       if (is_given) NoteOutside(id);
-      // An element of a tuple that is built here waits for the other elements.
-      const bool takes_tuple_apart =
-          opcode == Opcode::kGetTupleElement &&
-          module_[module_[id].operands[0]].opcode == Opcode::kTuple;
-      if (all_.has_control_edges_[id] || takes_tuple_apart ||
+      if (all_.has_control_edges_[id] || taken_apart_.contains(id) ||
           (!is_given && !IsView(opcode))) {
         AddStep(id);
       } else {
@@ -198,6 +199,8 @@ class HloProblems::Builder {
   HloProblem result_;
   Problem& problem_ = result_.problem;
   absl::flat_hash_set<BufferId> outside_;
+  // These tuples are steps, since one element must wait for the others.
+  absl::flat_hash_set<InstructionId> taken_apart_;
   absl::flat_hash_map<InstructionId, Arrays> held_;
   absl::flat_hash_map<InstructionId, StepId> steps_;
   IdVector<ArrayId, ValueId> values_;

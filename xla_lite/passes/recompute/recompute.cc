@@ -50,7 +50,8 @@ void Recomputer::Search(Part& part, int64_t bytes) {
   constexpr int64_t kMinMoves = 5'000;
   constexpr int64_t kMaxMoves = 1'000'000;
   const Problem& problem = part.hlo.problem;
-  const bool is_resumed = part.searches++ > 0;
+  const bool is_resumed = std::exchange(part.is_resumed, true);
+  ++part.searches;
   // Small problems are searched longer for their size, but tiny ones need not
   // be.
   const int64_t steps = std::ssize(problem.steps);

@@ -29,6 +29,9 @@ class Recomputer {
   // the earlier one's solution, with fewer moves.
   int64_t FitTo(int64_t bytes);
 
+  // Makes the next FitTo() start the entry from cuts again.
+  void Restart() { parts_.at(module_.entry).is_resumed = false; }
+
   absl::StatusOr<Rewritten> Rewrite() const;
 
   // Calls `visit(instruction, extra_runs)` for what is repeated.
@@ -43,6 +46,7 @@ class Recomputer {
     HloProblem hlo;
     PricedSolution best;
     uint32_t searches = 0;
+    bool is_resumed = false;
   };
 
   void Build(HloProblems& problems, ComputationId id);

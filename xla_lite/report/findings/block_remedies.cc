@@ -173,7 +173,15 @@ class Cuts {
     const Slot first = repeats.marks.front();
     const Slot last = repeats.marks.back();
     std::vector<int64_t> passed_on(last - first + 2);
-    for (BufferId buffer : graph.arrays()) {
+    const ComputationId computation =
+        graph.analysis.DefinerOf(graph.First(residuals_[0])).parent;
+    const auto earliest =
+        absl::c_partition_point(graph.arrays(), [&](BufferId id) {
+          return graph.BirthOf(id) <
+                 graph.analysis.timeline.spans[computation].begin;
+        });
+    for (BufferId buffer : absl::MakeSpan(graph.arrays())
+                               .subspan(earliest - graph.arrays().begin())) {
       const Slot born = graph.BirthOf(buffer);
       if (born > last) break;
       if (!graph.IsTemp(buffer) || graph.roles.PhaseOf(buffer) != phase ||

@@ -65,8 +65,12 @@ Remedies AvoidBroadcasts(const BufferGraph& graph) {
     }
     const ValueId value = graph.First(buffer);
     const auto source = RepeatedBy(graph, ProducerOf(graph.analysis, value));
-    if (!source || graph.module.shape(source->id).element_count() >
-                       graph.ShapeOf(buffer).element_count() / kMinRepeats) {
+    // Whoever makes an array of zeros needs all of it.
+    if (!source ||
+        (graph.module[source->id].opcode == Opcode::kConstant &&
+         graph.module.shape(source->id).rank() == 0) ||
+        graph.module.shape(source->id).element_count() >
+            graph.ShapeOf(buffer).element_count() / kMinRepeats) {
       continue;
     }
     // XLA may also store the broadcast that an operation implies.

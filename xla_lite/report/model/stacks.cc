@@ -20,14 +20,11 @@ InstructionId LoopAround(const Analysis& analysis, InstructionId id) {
   return id;
 }
 
-bool IsStateOf(const Analysis& analysis, InstructionId loop, BufferId buffer) {
-  const auto state = analysis.dataflow.ValuesOf(loop);
-  return std::any_of(state.begin(), state.end(), [&](ValueId value) {
-    return analysis.aliasing.buffer_of[value] == buffer;
-  });
-}
+// Each loop with each buffer that it carries.
+using States = absl::flat_hash_set<std::pair<InstructionId, BufferId>>;
 
-std::optional<Stack> StackWrittenBy(const Analysis& analysis, ValueId value) {
+std::optional<Stack> StackWrittenBy(const Analysis& analysis,
+                                    const States& states, ValueId value) {
   const Module& module = *analysis.module;
   const Producer update = BehindMoves(analysis, ProducerOf(analysis, value));
   if (update.value != value ||
@@ -46,7 +43,7 @@ std::optional<Stack> StackWrittenBy(const Analysis& analysis, ValueId value) {
     return absl::StartsWith(operation, "scatter") || operation == "gather";
   };
   if (!stack.loop.valid() || row == 0 || is_expanded() ||
-      !IsStateOf(analysis, stack.loop, stack.buffer)) {
+      !states.contains({stack.loop, stack.buffer})) {
     return std::nullopt;
   }
   const int64_t rows = analysis[value].shape().element_count() / row;
@@ -59,13 +56,19 @@ std::optional<Stack> StackWrittenBy(const Analysis& analysis, ValueId value) {
 }  // namespace
 
 std::vector<Stack> FindStacks(const Analysis& analysis) {
+  States states;
+  for (const MustAlias& link : analysis.aliasing.links) {
+    if (link.cause == AliasCause::kLoopState)
+      states.insert({link.by, analysis.BufferAt(link.to)});
+  }
   std::vector<Stack> stacks;
   absl::flat_hash_set<BufferId> seen;
   for (const MustAlias& link : analysis.aliasing.links) {
     if (link.cause != AliasCause::kInPlace) continue;
     const ValueId value = analysis.dataflow.ValueAt(link.to);
     if (seen.contains(analysis.aliasing.buffer_of[value])) continue;
-    if (const std::optional<Stack> stack = StackWrittenBy(analysis, value)) {
+    if (const std::optional<Stack> stack =
+            StackWrittenBy(analysis, states, value)) {
       seen.insert(stack->buffer);
       stacks.push_back(*stack);
     }
