@@ -138,6 +138,8 @@ class Coalescer {
     for (BufferId id : representatives_.ids()) representatives_[id] = id;
   }
 
+  bool IsInOutput(BufferId id) { return buffers_[Find(id)].is_output; }
+
   void TryTake(const InPlaceReuse& reuse) {
     const BufferId from = Find(reuse.from);
     const BufferId to = Find(reuse.to);
@@ -221,6 +223,10 @@ IdVector<BufferId, BufferId> Coalesce(absl::Span<const InPlaceReuse> reuses,
                                       const Buffers& buffers,
                                       Lifetimes& lifetimes) {
   Coalescer coalescer(reuses, buffers, lifetimes);
+  // Chains first grow out of donated parameters, whose memory exists anyway.
+  for (const InPlaceReuse& reuse : reuses) {
+    if (coalescer.IsInOutput(reuse.from)) coalescer.TryTake(reuse);
+  }
   for (const InPlaceReuse& reuse : reuses) coalescer.TryTake(reuse);
   return std::move(coalescer).Finish();
 }
