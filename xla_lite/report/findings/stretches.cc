@@ -29,7 +29,9 @@ class StretchFinder {
   // Largest first, so that each buffer and instruction is walked once.
   std::vector<Stretch> Run() {
     std::vector<BufferId> seeds;
-    const int64_t large = LargeSize(graph_.plan);
+    // Thousands of smaller arrays are many layers, not one large result.
+    const int64_t large =
+        std::max(LargeSize(graph_.plan), graph_.plan.device_bytes() / 4000);
     for (BufferId buffer : graph_.arrays()) {
       if (graph_.SizeOf(buffer) >= large && CanShrink(buffer)) {
         seeds.push_back(buffer);
