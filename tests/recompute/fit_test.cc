@@ -41,6 +41,7 @@ std::string Main(absl::string_view maker) {
 
 std::vector<std::string> Repeated(const Fit& fit) {
   std::vector<std::string> names;
+  names.reserve(fit.repeats.size());
   for (const Repeat& repeat : fit.repeats) {
     names.emplace_back(fit.plan.module()[repeat.instruction].name);
   }
