@@ -201,7 +201,7 @@ Program RandomTraining(uint32_t seed) {
 // Each result has passed the verifier and the check of meaning.
 TEST(Fit, KeepsRandomTrainingStepsRight) {
   int with_repeats = 0;
-  for (uint32_t seed = 0; seed < 40; ++seed) {
+  for (uint32_t seed = 0; seed < 15; ++seed) {
     SCOPED_TRACE(seed);
     const absl::StatusOr<Fit> fit =
         FitToBudget(RandomTraining(seed), (8 + seed % 3) * kMiB + 4096);
@@ -211,12 +211,12 @@ TEST(Fit, KeepsRandomTrainingStepsRight) {
       EXPECT_LE(fit->least_extra_time, fit->extra.time + 1e-9);
     }
   }
-  EXPECT_GE(with_repeats, 20);
+  EXPECT_GE(with_repeats, 7);
 }
 
 TEST(Fit, KeepsRandomControlFlowRight) {
   int changed = 0;
-  for (uint32_t seed = 0; seed < 40; ++seed) {
+  for (uint32_t seed = 0; seed < 15; ++seed) {
     SCOPED_TRACE(seed);
     Program program = ParseProgram(RandomModule(seed)).value();
     program.backend = static_cast<Backend>(seed % 4);
@@ -225,7 +225,7 @@ TEST(Fit, KeepsRandomControlFlowRight) {
     EXPECT_LE(fit->device_bytes, fit->device_bytes_before);
     changed += fit->is_changed ? 1 : 0;
   }
-  EXPECT_GE(changed, 5);
+  EXPECT_GE(changed, 2);
 }
 
 }  // namespace

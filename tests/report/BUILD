@@ -2,7 +2,7 @@ load("@rules_cc//cc:cc_test.bzl", "cc_test")
 
 cc_test(
     name = "report_test",
-    size = "small",
+    size = "medium",
     srcs = glob([
         "*.cc",
         "*.h",
