@@ -52,7 +52,8 @@ TEST(Attributes, TheBuilderKeepsThem) {
   const Value first = b.Gemm(x, x, {.transpose_b = true});
   const Value second = b.Gemm(x, x, {.transpose_a = true});
   const Value wide = b.Broadcast(second, {3});
-  const Module module = std::move(b).Build(b.Tuple({first, wide})).value();
+  const Value root = b.Tuple({first, wide});
+  const Module module = std::move(b).Build(root).value();
   EXPECT_THAT(module.AttributesOf(first.id())->lhs_contracting_dims,
               ElementsAre(1));
   EXPECT_THAT(module.AttributesOf(second.id())->lhs_contracting_dims,

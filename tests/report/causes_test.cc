@@ -88,6 +88,7 @@ ArrayRole RoleOfLargest(const Report& report) {
 
 std::vector<FindingKind> Kinds(const Report& report) {
   std::vector<FindingKind> kinds;
+  kinds.reserve(report.findings.size());
   for (const Finding& finding : report.findings) kinds.push_back(finding.kind);
   return kinds;
 }
@@ -196,6 +197,7 @@ std::vector<int64_t> StepsInMiB(const std::string& code, int64_t budget) {
   options.plan.budget = budget;
   const Report report = PlanAndReport(Scheduled(code), options).value();
   std::vector<int64_t> totals;
+  totals.reserve(report.steps.size());
   for (const BudgetStep& step : report.steps) {
     totals.push_back(step.device_bytes / kMiB);
   }

@@ -86,6 +86,7 @@ std::string Judge(Backend backend, const Subject& subject, int32_t node = 0,
 Subject Fusion(std::vector<std::string> operands, const std::string& shape,
                std::string body, const std::string& kind = "kLoop") {
   std::vector<std::string> names;
+  names.reserve(operands.size());
   for (size_t i = 0; i < operands.size(); ++i) {
     names.push_back({'%', static_cast<char>('a' + i)});
   }

@@ -165,8 +165,8 @@ TEST_F(LoadTest, FindsOneModuleUnderEveryNameThatXlaGivesIt) {
   for (const char* name : {
            "module_0001.jit_a.cl_123456.before_optimizations.txt",
            "module_0001.jit_a.cl_123456.after_codegen.txt",
-           "module_0001.jit_a.cl_123456.after_optimizations_before_buffer_"
-           "assignment.txt",
+           ("module_0001.jit_a.cl_123456.after_optimizations_before_buffer_"
+            "assignment.txt"),
            "module_0002.jit_b.after_codegen.txt",
            "module_0002.jit_b.after_codegen-buffer-assignment.txt",
            "module_0002.jit_b.after_optimizations.txt",

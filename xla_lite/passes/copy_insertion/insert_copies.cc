@@ -97,6 +97,7 @@ class CopyInserter {
     for (int32_t node = count; node-- > 0;) {
       if (!is_rebuilt(node)) continue;
       std::vector<InstructionId> elements;
+      elements.reserve(shape_at(node).elements().size());
       for (int64_t i = 0; i < std::ssize(shape_at(node).elements()); ++i) {
         elements.push_back(parts[node + shape_at(node).ElementNode(i)]);
       }
